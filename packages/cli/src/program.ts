@@ -1,0 +1,31 @@
+import { Command } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { addDoctorCommands } from "./commands/doctor/command.js";
+import { addEvalCommands } from "./commands/eval/command.js";
+import { addInitCommands } from "./commands/init/command.js";
+import { addJudgeCommands } from "./commands/judge/command.js";
+import { addReportCommands } from "./commands/report/command.js";
+import { addScoreCommands } from "./commands/score/command.js";
+import { addServeCommands } from "./commands/serve/command.js";
+import { addWorkerCommands } from "./commands/worker/command.js";
+import { addWorldCommands } from "./commands/world/command.js";
+
+/** The command tree. Each `command.ts` only declares flags, and imports its libraries when it runs, so help is quick. */
+export function createProgram(): Command {
+  const program = new Command("trialyard")
+    .description("Runs AI agents on open-ended research benchmarks and scores them with a verifiable reward.")
+    .version(manifest.version)
+    .exitOverride()
+    .showHelpAfterError("Add --help for usage.")
+    .addHelpText("after", "\nExample:\n  trialyard eval discovery --model baseline/analyst -T worlds=2");
+  addEvalCommands(program);
+  addScoreCommands(program);
+  addWorkerCommands(program);
+  addReportCommands(program);
+  addServeCommands(program);
+  addJudgeCommands(program);
+  addWorldCommands(program);
+  addDoctorCommands(program);
+  addInitCommands(program);
+  return program;
+}

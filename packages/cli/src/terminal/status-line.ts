@@ -1,0 +1,39 @@
+const TERMINAL_INTERVAL_MS = 100;
+const LOG_INTERVAL_MS = 10_000;
+const ERASE = "\r\x1b[K";
+
+/** Progress on stderr: one line rewritten in place on a terminal, and an occasional line in a log. */
+export class StatusLine {
+  private readonly live = process.stderr.isTTY === true && process.env.TERM !== "dumb";
+  private shownAt = Number.NEGATIVE_INFINITY;
+  private timer: NodeJS.Timeout | undefined;
+  private text = "";
+
+  /** Replaces the status. Calls that come too quickly are shown later, or overtaken. */
+  readonly update = (text: string): void => {
+    this.text = text;
+    if (this.timer) return;
+    const wait = this.shownAt + (this.live ? TERMINAL_INTERVAL_MS : LOG_INTERVAL_MS) - performance.now();
+    if (wait <= 0) this.show();
+    else this.timer = setTimeout(() => this.show(), wait).unref();
+  };
+
+  /** Prints a line that stays. */
+  readonly log = (line: string): void => {
+    process.stderr.write(`${this.live ? ERASE : ""}${line}\n`);
+  };
+
+  /** Removes the status, before results are printed. */
+  clear(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    if (this.live) process.stderr.write(ERASE);
+  }
+
+  private show(): void {
+    this.timer = undefined;
+    this.shownAt = performance.now();
+    const width = (process.stderr.columns || 80) - 1;
+    process.stderr.write(this.live ? ERASE + this.text.slice(0, width) : `${this.text}\n`);
+  }
+}

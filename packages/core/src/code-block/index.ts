@@ -1,0 +1,1 @@
+export { type CodeBlock, codeBlocks, lastCodeBlock } from "./code-blocks.js";

@@ -1,0 +1,33 @@
+import type { Task } from "./benchmark.js";
+import type { Json } from "./json.js";
+import type { EpisodeOutcome, EpisodeRecord } from "./record.js";
+
+/**
+ * What a benchmark adds to reports. It reads records only: no model, sandbox, dataset or network.
+ * There are two stages so that a report never holds every transcript at once.
+ */
+export interface Analysis<T extends Task = Task, A extends Json = Json, F extends Json = Json> {
+  /** Reduces an episode, finished or not, to small facts for `overview` and to panels for its own page. */
+  episode(record: EpisodeRecord<T, A>): { facts: F; panels: Panel[] };
+  /** Compares the episodes of every run of this benchmark in the report. */
+  overview(episodes: AnalysedEpisode<T, F>[]): Panel[];
+}
+
+/** An episode as `Analysis.overview` sees it. `model` is the label of its run. */
+export type AnalysedEpisode<T extends Task = Task, F extends Json = Json> = EpisodeOutcome<T> & {
+  model: string;
+  facts: F;
+};
+
+/** Something for a report to draw. All strings are shown as text. */
+export type Panel = { title: string; note?: string } & (
+  | { kind: "table"; columns: string[]; rows: Cell[][] }
+  | { kind: "bars" | "lines"; xLabel?: string; yLabel?: string; series: Series[] }
+  | { kind: "image"; pngBase64: string }
+);
+
+/** A table's value. On an episode's page, `turn` links it to that turn. */
+export type Cell = string | number | null | { text: string; tone?: "good" | "bad" | "muted"; turn?: number };
+
+/** Points of a chart, each with an optional interval. */
+export type Series = { name: string; points: { x: string | number; y: number; low?: number; high?: number }[] };

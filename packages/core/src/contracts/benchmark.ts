@@ -1,0 +1,98 @@
+import type { Analysis } from "./analysis.js";
+import type { Json } from "./json.js";
+import type { AssistantMessage, Message, ToolSpec } from "./message.js";
+import type { Policy } from "./policy.js";
+import type { Limits, Score } from "./result.js";
+import type { SandboxProvider } from "./sandbox.js";
+
+/**
+ * One problem. It is JSON, stays on the host, and is stored in its journal, where re-scoring finds it.
+ * Keep it small and free of paths: a run refuses to go on when a task differs from the stored one of that id.
+ */
+export type Task = {
+  id: string;
+  /** Tasks of one cluster are not independent; standard errors allow for that. */
+  cluster?: string;
+  tags?: Record<string, string>;
+};
+
+/** One definition of an environment, for evaluation, re-scoring and training. */
+export interface Benchmark<T extends Task = Task, A extends Json = Json> {
+  name: string;
+  /** Changes whenever scores stop being comparable. */
+  version: string;
+  description?: string;
+  /** The evaluation set, in a fixed order. */
+  tasks(host: Host): Iterable<T> | AsyncIterable<T>;
+  /** Makes a training task from any seed. Without it, training picks among `tasks`. */
+  draw?(seed: number): T;
+  /** Problems that `tasks` leaves out. A run lists them. */
+  excluded?(host: Host): Promise<{ id: string; reason: string }[]>;
+  /**
+   * Fetches or builds what the task needs, outside every time limit. It is called before each episode and before
+   * re-scoring, often concurrently, so it caches. Throw `SkipError` for a task that this machine cannot run.
+   */
+  prepare?(task: T, context: Context): Promise<void>;
+  start(task: T, context: Context): Promise<Episode<A>>;
+  /** The first gives the headline score and the reward. */
+  scorers: Scorer<T, A>[];
+  /** Offered as the models `baseline/NAME`. */
+  baselines?: Record<string, Policy>;
+  /** Defaults, which a run may override. */
+  limits?: Limits;
+  /** Tags by which summaries break the score down. */
+  groupBy?: string[];
+  analysis?: Analysis<T, A>;
+}
+
+/** One attempt at a task. The same replies and seed should give the same artifact, since resuming replays them. */
+export interface Episode<A extends Json = Json> {
+  prompt: Message[];
+  /** Empty where replies hold code blocks instead. */
+  tools: ToolSpec[];
+  /** Acts on a reply. The agent's mistakes come back as messages; only infrastructure faults throw. */
+  step(reply: AssistantMessage, turn: Turn): Promise<Step>;
+  /** All that scoring needs. Valid at any point: before the first step, and after an aborted one. */
+  artifact(): Promise<A>;
+  /** Frees sandboxes and files. */
+  close(): Promise<void>;
+}
+
+/** The environment's answer to a reply. `terminated`: the agent finished. `truncated`: it ran out of turns. */
+export type Step = { messages: Message[]; end?: "terminated" | "truncated" };
+
+/** The circumstances of one step. */
+export interface Turn {
+  /** Counts from 1. */
+  number: number;
+  /** Derived from the episode's seed and the turn. */
+  seed: number;
+  /** Aborts at the time limit and on cancellation. The step then stops its work and settles, either way. */
+  signal: AbortSignal;
+  /** Set on a replay: what this turn passed to `record` the first time, so that purchases can be restored. */
+  recorded?: readonly Json[];
+}
+
+/** Scores a saved artifact, with no model and never in a sandbox that the agent touched. */
+export interface Scorer<T extends Task = Task, A extends Json = Json> {
+  name: string;
+  version: string;
+  score(task: T, artifact: A, context: Context): Promise<Score>;
+}
+
+/** What this machine offers for slow, cached work. */
+export interface Host {
+  cacheDir: string;
+  signal: AbortSignal;
+  /** Tells the user of slow work, such as a download. Each call replaces the last. */
+  progress(message: string): void;
+}
+
+/** What a benchmark gets for one episode. */
+export interface Context extends Host {
+  sandboxes: SandboxProvider;
+  /** An unsigned 32-bit number derived from the run's seed, the task and the epoch. */
+  seed: number;
+  /** Adds an event to the journal, as part of the current turn if there is one. The agent does not see it. */
+  record(event: Json): void;
+}

@@ -1,0 +1,51 @@
+import type { z } from "zod";
+import type { Benchmark, Task } from "./benchmark.js";
+import { InputError } from "./errors.js";
+import type { Json, JsonObject } from "./json.js";
+
+/** A benchmark before its options are chosen. A benchmark module exports one. */
+export interface BenchmarkDefinition<Options = JsonObject, T extends Task = Task, A extends Json = Json> {
+  optionNames: string[];
+  /** Checks the options and applies defaults. Throws `InputError` for an unknown or invalid one. */
+  create(options?: Options): ConfiguredBenchmark<T, A>;
+}
+
+/** A benchmark with what a run stores to build it again. */
+export interface ConfiguredBenchmark<T extends Task = Task, A extends Json = Json> extends Benchmark<T, A> {
+  options?: JsonObject;
+  /** Options that may change when a run is extended. */
+  selectionOptions?: string[];
+  /** The module that defines it: a package name or an absolute path, with `#export` where needed. */
+  module?: string;
+}
+
+/** Makes a benchmark that the command line, a resumed run and a worker can all build from JSON options. */
+export function defineBenchmark<Schema extends z.ZodObject, T extends Task, A extends Json>(definition: {
+  /** The options, as given by `-T`. Their values are JSON. */
+  options: Schema;
+  /** Those that only choose, order or locate tasks, and so leave each task's score comparable. */
+  selectionOptions?: (keyof z.output<Schema> & string)[];
+  /** Does no I/O, since reports call it too. Slow work belongs in `tasks` and `prepare`. */
+  create(options: z.output<Schema>): Benchmark<T, A>;
+}): BenchmarkDefinition<z.input<Schema>, T, A> {
+  const optionNames = Object.keys(definition.options.shape);
+  return {
+    optionNames,
+    create(given) {
+      const unknown = Object.keys(given ?? {}).filter((name) => !optionNames.includes(name));
+      if (unknown.length > 0) {
+        const valid = optionNames.length > 0 ? `valid options are ${optionNames.join(", ")}` : "it takes none";
+        throw new InputError(`unknown benchmark option ${unknown.join(", ")}; ${valid}`);
+      }
+      const parsed = definition.options.safeParse(given ?? {});
+      if (!parsed.success) {
+        const faults = parsed.error.issues.map((issue) => `option ${issue.path.join(".")}: ${issue.message}`);
+        throw new InputError(faults.join("; "));
+      }
+      return Object.assign(definition.create(parsed.data), {
+        options: parsed.data as JsonObject,
+        selectionOptions: definition.selectionOptions ?? [],
+      });
+    },
+  };
+}

@@ -1,0 +1,48 @@
+import type { Task } from "./benchmark.js";
+import type { Json } from "./json.js";
+import type { AssistantMessage, Message, ToolSpec } from "./message.js";
+import type { Usage } from "./policy.js";
+import type { EndReason, Result } from "./result.js";
+
+/** An episode without its conversation: all that statistics need. */
+export interface EpisodeOutcome<T extends Task = Task> {
+  task: T;
+  /** Counts from 1. */
+  epoch: number;
+  /** The result that stands. Absent while the episode is unfinished. */
+  result?: Result;
+  usage: Usage;
+  /** Null when a model call had no price. */
+  costUsd: number | null;
+  retries: number;
+}
+
+/** All that a journal says of an episode. */
+export interface EpisodeRecord<T extends Task = Task, A extends Json = Json> extends EpisodeOutcome<T> {
+  /** ISO 8601 times of the first and the latest event. */
+  startedAt: string;
+  updatedAt: string;
+  prompt: Message[];
+  tools: ToolSpec[];
+  turns: TurnRecord[];
+  /** What the benchmark recorded outside turns. */
+  events: Json[];
+  end?: EndReason;
+  artifact?: A;
+  /** Every result in order: errors that were redone, and scores from before re-scoring. */
+  results: Result[];
+}
+
+/** One reply and its answer. */
+export interface TurnRecord {
+  reply: AssistantMessage;
+  messages: Message[];
+  /** What the benchmark recorded during the turn. */
+  events: Json[];
+  durationMs: number;
+  /** Of the model calls that led to this reply. */
+  usage?: Usage;
+  costUsd?: number;
+  /** The answer on a replay, where it differed from `messages`, which is what the agent saw. */
+  replayed?: Message[];
+}

@@ -1,0 +1,18 @@
+export { buildOnce } from "./cache/build-once.js";
+export { defaultCacheDir } from "./cache/cache-dir.js";
+export { addClaim, type Claim, countClaims, lock } from "./cache/claim.js";
+export { processMark, processState } from "./cache/process-mark.js";
+export type * from "./contracts/analysis.js";
+export type * from "./contracts/benchmark.js";
+export * from "./contracts/define-benchmark.js";
+export * from "./contracts/errors.js";
+export type * from "./contracts/json.js";
+export type * from "./contracts/message.js";
+export type * from "./contracts/policy.js";
+export type * from "./contracts/record.js";
+export type * from "./contracts/result.js";
+export type * from "./contracts/sandbox.js";
+export type * from "./contracts/solver.js";
+export { deriveSeed } from "./random/derive-seed.js";
+export { shuffleTasks } from "./random/shuffle-tasks.js";
+export { clipOutput } from "./text/clip-output.js";

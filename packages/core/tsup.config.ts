@@ -1,0 +1,16 @@
+import { defineConfig } from "tsup";
+import { shared } from "../../tsup.shared.js";
+
+export default defineConfig({
+  ...shared,
+  entry: {
+    index: "src/index.ts",
+    "code-block": "src/code-block/index.ts",
+    models: "src/models/index.ts",
+    queue: "src/queue/index.ts",
+    report: "src/report/index.ts",
+    serve: "src/serve/index.ts",
+    mcp: "src/mcp/index.ts",
+    testing: "src/testing/index.ts",
+  },
+});
