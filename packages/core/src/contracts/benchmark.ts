@@ -29,8 +29,8 @@ export interface Benchmark<T extends Task = Task, A extends Json = Json> {
   /** Problems that `tasks` leaves out. A run lists them. */
   excluded?(host: Host): Promise<{ id: string; reason: string }[]>;
   /**
-   * Fetches or builds what the task needs, outside every time limit. It is called before each episode and before
-   * re-scoring, often concurrently, so it caches. Throw `SkipError` for a task that this machine cannot run.
+   * Fetches or builds what the task needs, outside every time limit. It is called before each episode, often
+   * concurrently, so it caches. Throw `SkipError` for a task that this machine cannot run.
    */
   prepare?(task: T, context: Context): Promise<void>;
   start(task: T, context: Context): Promise<Episode<A>>;
@@ -73,7 +73,10 @@ export interface Turn {
   recorded?: readonly Json[];
 }
 
-/** Scores a saved artifact, with no model and never in a sandbox that the agent touched. */
+/**
+ * Scores a saved artifact, with no model and never in a sandbox that the agent touched. It fetches what it needs
+ * itself, since re-scoring calls neither `prepare` nor `start`.
+ */
 export interface Scorer<T extends Task = Task, A extends Json = Json> {
   name: string;
   version: string;

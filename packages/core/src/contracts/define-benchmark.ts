@@ -21,7 +21,7 @@ export interface ConfiguredBenchmark<T extends Task = Task, A extends Json = Jso
 
 /** Makes a benchmark that the command line, a resumed run and a worker can all build from JSON options. */
 export function defineBenchmark<Schema extends z.ZodObject, T extends Task, A extends Json>(definition: {
-  /** The options, as given by `-T`. Their values are JSON. */
+  /** The options, as given by `-T`. A run stores the parsed values as JSON, and parses them again to rebuild it. */
   options: Schema;
   /** Those that only choose, order or locate tasks, and so leave each task's score comparable. */
   selectionOptions?: (keyof z.output<Schema> & string)[];

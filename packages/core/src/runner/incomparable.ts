@@ -1,0 +1,40 @@
+import { isDeepStrictEqual } from "node:util";
+import type { RunManifest } from "../store/manifest.js";
+
+/** Names each change from a stored run that would make new scores incomparable with its own. */
+export function incomparableChanges(
+  stored: RunManifest,
+  wanted: RunManifest,
+  selectionOptions: string[] = [],
+): string[] {
+  const [before, after] = [stored, wanted].map((manifest) => conditions(manifest, selectionOptions));
+  const show = (value: unknown): string => JSON.stringify(value) ?? "not set";
+  return [...new Set([...before.keys(), ...after.keys()])]
+    .filter((name) => !sameJson(before.get(name), after.get(name)))
+    .map((name) => `${name} was ${show(before.get(name))} and is now ${show(after.get(name))}`);
+}
+
+/** Whether two values are equal once stored. */
+export function sameJson(a: unknown, b: unknown): boolean {
+  const [first, second] = [a, b].map((value) => JSON.stringify(value ?? null));
+  return first === second || isDeepStrictEqual(JSON.parse(first), JSON.parse(second));
+}
+
+function conditions(
+  { benchmark, model, limits, ...run }: RunManifest,
+  selectionOptions: string[],
+): Map<string, unknown> {
+  const options = Object.entries(benchmark.options).filter(([name]) => !selectionOptions.includes(name));
+  return new Map<string, unknown>([
+    ["the benchmark's version", benchmark.version],
+    ...options.map(([name, value]) => [`option ${name}`, value] as const),
+    ...Object.entries(model.settings).map(([name, value]) => [`model setting ${name}`, value] as const),
+    ["the message limit", limits.messages],
+    ["the token limit", limits.tokens],
+    ["the time limit", limits.seconds],
+    ["the cost limit", limits.costUsd],
+    ["the seed", run.seed],
+    ["the solver", run.solver?.name],
+    ["the scorer", run.scorers.map(({ name, version }) => `${name} ${version}`).join(", ")],
+  ]);
+}

@@ -1,0 +1,123 @@
+import { existsSync } from "node:fs";
+import { defaultCacheDir } from "../cache/cache-dir.js";
+import type { Host, Task } from "../contracts/benchmark.js";
+import { InputError } from "../contracts/errors.js";
+import type { Model } from "../contracts/policy.js";
+import type { EpisodeOutcome } from "../contracts/record.js";
+import type { RunManifest } from "../store/manifest.js";
+import { findRuns, openRun, type Run } from "../store/run.js";
+import { describeRun, type RunSubject } from "../store/run-writer.js";
+import { baselineModel } from "./baseline-model.js";
+import { incomparableChanges, sameJson } from "./incomparable.js";
+import type { EvaluateOptions } from "./options.js";
+import { selectTasks } from "./select-tasks.js";
+
+export const DEFAULT_LOG_DIR = "logs";
+
+/** What one run is to hold. Making plans writes nothing. */
+export interface Plan {
+  subject: RunSubject & { model: Model };
+  manifest: RunManifest;
+  tasks: Task[];
+}
+
+/** Checks the options, and chooses the tasks of each benchmark and model. */
+export async function makePlans(options: EvaluateOptions): Promise<Plan[]> {
+  checkCounts(options);
+  const { solver, scorers, limits, seed, epochs, sampleIds } = options;
+  const drafts = options.benchmarks.flatMap((benchmark) =>
+    options.models.map((given) => {
+      const model = typeof given === "string" ? baselineModel(benchmark, given) : given;
+      const subject = { benchmark, model, solver, scorers, limits, seed, epochs };
+      const manifest = describeRun(subject);
+      if (manifest.limits.costUsd !== undefined && !model.priced) {
+        throw new InputError(`the price of ${model.name} is unknown, so a cost limit cannot hold; use a token limit`);
+      }
+      return { subject, manifest };
+    }),
+  );
+  const labels = drafts.map(({ manifest }) => labelOf(manifest));
+  const repeated = labels.find((label, index) => labels.indexOf(label) < index);
+  if (repeated) throw new InputError(`${repeated} is asked for twice; give each its own log folder`);
+
+  const host: Host = {
+    cacheDir: options.cacheDir ?? defaultCacheDir(),
+    signal: options.signal ?? new AbortController().signal,
+    progress: (message) => options.progress?.(message),
+  };
+  const plans: Plan[] = [];
+  const unmatched = new Set(sampleIds);
+  for (const benchmark of options.benchmarks) {
+    const selected = await selectTasks(benchmark, options, host);
+    const excluded = (await benchmark.excluded?.(host)) ?? [];
+    if (selected.length === 0 && !sampleIds) throw new InputError(`${benchmark.name} has no tasks with these options`);
+    for (const task of selected) unmatched.delete(task.id);
+    const tasks = selected.slice(0, options.limit);
+    for (const { subject, manifest } of drafts.filter((draft) => draft.subject.benchmark === benchmark)) {
+      plans.push({ subject, manifest: { ...manifest, excluded }, tasks });
+    }
+  }
+  if (unmatched.size > 0) {
+    const excluded = plans.flatMap(({ manifest }) => manifest.excluded);
+    const faults = [...unmatched].map((id) => {
+      const reason = excluded.find((problem) => problem.id === id)?.reason;
+      return reason ? `task ${id} is left out: ${reason}` : `no task has the id ${id}`;
+    });
+    throw new InputError(faults.join("; "));
+  }
+  return plans.filter(({ tasks }) => tasks.length > 0);
+}
+
+/** The latest run in `logDir` of the plan's benchmark and model. */
+export function findEarlierRun(logDir: string, { manifest }: Plan): Run | undefined {
+  return (existsSync(logDir) ? findRuns(logDir, { depth: 1 }) : [])
+    .map((dir) => openRun(dir))
+    .filter((run) => labelOf(run.manifest) === labelOf(manifest))
+    .sort((a, b) => a.manifest.createdAt.localeCompare(b.manifest.createdAt))
+    .at(-1);
+}
+
+/** Reads what an earlier run holds, and refuses a plan whose scores could not stand beside it. */
+export async function readEarlierOutcomes(run: Run, { subject, manifest, tasks }: Plan): Promise<EpisodeOutcome[]> {
+  const refuse = (changes: string[]): InputError =>
+    new InputError(`cannot go on with ${run.dir}: ${changes.join("; ")}. Undo that, or choose another log folder`);
+  const changes = incomparableChanges(run.manifest, manifest, subject.benchmark.selectionOptions);
+  if (changes.length > 0) throw refuse(changes);
+  const outcomes = await run.outcomes();
+  const byId = new Map(tasks.map((task) => [task.id, task]));
+  // A task without a score may have changed because its data was mended.
+  const changed = outcomes.find(
+    ({ task, result }) => result?.status === "scored" && !sameJson(task, byId.get(task.id) ?? task),
+  );
+  if (changed) throw refuse([`task ${changed.task.id} is no longer what it was`]);
+  return outcomes;
+}
+
+/** The planned episodes that have no score yet. Each epoch comes whole before the next. */
+export function missingEpisodes({ tasks, manifest }: Plan, earlier: EpisodeOutcome[]): { task: Task; epoch: number }[] {
+  const scored = new Set(earlier.filter(({ result }) => result?.status === "scored").map(episodeKey));
+  return Array.from({ length: manifest.epochs }, (_, index) => tasks.map((task) => ({ task, epoch: index + 1 })))
+    .flat()
+    .filter((episode) => !scored.has(episodeKey(episode)));
+}
+
+export function episodeKey({ task, epoch }: { task: Task; epoch: number }): string {
+  return `${epoch} ${task.id}`;
+}
+
+function labelOf({ benchmark, model }: RunManifest): string {
+  return `${benchmark.name} with ${model.name}`;
+}
+
+function checkCounts({ benchmarks, models, limit, epochs, maxEpisodes, maxRuns, limits = {} }: EvaluateOptions): void {
+  if (benchmarks.length === 0 || models.length === 0) throw new InputError("give at least one benchmark and one model");
+  for (const [name, value] of Object.entries({ limit, epochs, maxEpisodes, maxRuns })) {
+    if (value === undefined || (Number.isInteger(value) && value >= 1)) continue;
+    throw new InputError(`${name} must be a whole number of at least 1, not ${value}`);
+  }
+  for (const [name, value] of Object.entries(limits)) {
+    if (value !== undefined && !(value > 0 && Number.isFinite(value))) {
+      throw new InputError(`the limit on ${name} must be a number above 0, not ${value}`);
+    }
+  }
+}
