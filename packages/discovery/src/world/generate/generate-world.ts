@@ -1,0 +1,5 @@
+import type { GenerateWorldOptions, World } from "../world.js";
+
+export async function generateWorld(_options: GenerateWorldOptions): Promise<World> {
+  throw new Error("not implemented");
+}

@@ -1,0 +1,5 @@
+import type { World } from "../world.js";
+
+export async function openWorld(_dir: string): Promise<World> {
+  throw new Error("not implemented");
+}
