@@ -7,8 +7,11 @@ import type { EpisodeOutcome, EpisodeRecord } from "./record.js";
  * There are two stages so that a report never holds every transcript at once.
  */
 export interface Analysis<T extends Task = Task, A extends Json = Json, F extends Json = Json> {
-  /** Reduces an episode, finished or not, to small facts for `overview` and to panels for its own page. */
-  episode(record: EpisodeRecord<T, A>): { facts: F; panels: Panel[] };
+  /**
+   * Reduces an episode, finished or not, to small facts for `overview` and to panels for its own page.
+   * `findings` are short phrases, such as "turn limit reached", by which the table of episodes can be filtered.
+   */
+  episode(record: EpisodeRecord<T, A>): { facts: F; panels: Panel[]; findings?: string[] };
   /** Compares the episodes of every run of this benchmark in the report. */
   overview(episodes: AnalysedEpisode<T, F>[]): Panel[];
 }
@@ -22,12 +25,17 @@ export type AnalysedEpisode<T extends Task = Task, F extends Json = Json> = Epis
 /** Something for a report to draw. All strings are shown as text. */
 export type Panel = { title: string; note?: string } & (
   | { kind: "table"; columns: string[]; rows: Cell[][] }
-  | { kind: "bars" | "lines"; xLabel?: string; yLabel?: string; series: Series[] }
+  /** With `percent`, each y is a share from 0 to 1. A series named after a run takes that run's colour. */
+  | { kind: "bars" | "lines"; xLabel?: string; yLabel?: string; percent?: boolean; series: Series[] }
   | { kind: "image"; pngBase64: string }
 );
 
-/** A table's value. On an episode's page, `turn` links it to that turn. */
-export type Cell = string | number | null | { text: string; tone?: "good" | "bad" | "muted"; turn?: number };
+/** A table's value. On an episode's page, `turn` links it to that turn. `finding` links it to the episodes that have it. */
+export type Cell =
+  | string
+  | number
+  | null
+  | { text: string; tone?: "good" | "bad" | "muted"; turn?: number; finding?: string };
 
 /** Points of a chart, each with an optional interval. */
 export type Series = { name: string; points: { x: string | number; y: number; low?: number; high?: number }[] };
