@@ -6,8 +6,8 @@ import type { Json, JsonObject } from "./json.js";
 /** A benchmark before its options are chosen. A benchmark module exports one. */
 export interface BenchmarkDefinition<Options = JsonObject, T extends Task = Task, A extends Json = Json> {
   optionNames: string[];
-  /** Checks the options and applies defaults. Throws `InputError` for an unknown or invalid one. */
-  create(options?: Options): ConfiguredBenchmark<T, A>;
+  /** Checks the options and applies defaults, with `training` those for training. Throws `InputError` for a bad one. */
+  create(options?: Options, purpose?: { training?: boolean }): ConfiguredBenchmark<T, A>;
 }
 
 /** A benchmark with what a run stores to build it again. */
@@ -25,19 +25,21 @@ export function defineBenchmark<Schema extends z.ZodObject, T extends Task, A ex
   options: Schema;
   /** Those that only choose, order or locate tasks, and so leave each task's score comparable. */
   selectionOptions?: (keyof z.output<Schema> & string)[];
+  /** Defaults that differ in training, such as a reward that is harder to exploit. */
+  trainingDefaults?: Partial<z.input<Schema>>;
   /** Does no I/O, since reports call it too. Slow work belongs in `tasks` and `prepare`. */
   create(options: z.output<Schema>): Benchmark<T, A>;
 }): BenchmarkDefinition<z.input<Schema>, T, A> {
   const optionNames = Object.keys(definition.options.shape);
   return {
     optionNames,
-    create(given) {
+    create(given, { training = false } = {}) {
       const unknown = Object.keys(given ?? {}).filter((name) => !optionNames.includes(name));
       if (unknown.length > 0) {
         const valid = optionNames.length > 0 ? `valid options are ${optionNames.join(", ")}` : "it takes none";
         throw new InputError(`unknown benchmark option ${unknown.join(", ")}; ${valid}`);
       }
-      const parsed = definition.options.safeParse(given ?? {});
+      const parsed = definition.options.safeParse({ ...(training && definition.trainingDefaults), ...given });
       if (!parsed.success) {
         const faults = parsed.error.issues.map((issue) => `option ${issue.path.join(".")}: ${issue.message}`);
         throw new InputError(faults.join("; "));

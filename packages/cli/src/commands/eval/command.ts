@@ -1,3 +1,100 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import {
+  BENCHMARK_HELP,
+  benchmarkOptionFlag,
+  type LimitFlags,
+  limitFlags,
+  sandboxFlag,
+  scorerFlag,
+} from "../../flags/benchmark.js";
+import { commaList, decimal, examples, type KeyValues, keyValue, wholeNumber } from "../../flags/values.js";
 
-export function addEvalCommands(_program: Command): void {}
+export interface EvalFlags extends LimitFlags {
+  model?: string[];
+  modelBaseUrl?: string;
+  modelOption?: KeyValues;
+  temperature?: number;
+  topP?: number;
+  maxTokens?: number;
+  reasoningEffort?: string;
+  maxRetries?: number;
+  option?: KeyValues;
+  limit?: number;
+  sampleId?: string[];
+  sampleShuffle?: boolean;
+  seed?: number;
+  epochs?: number;
+  solver?: string;
+  scorer?: string[];
+  sandbox?: string;
+  maxConnections: number;
+  maxSandboxes?: number;
+  maxTasks?: number;
+  failOnError?: number;
+  logDir: string;
+  queue?: string;
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+export function addEvalCommands(program: Command): void {
+  withEvalFlags(program.command("eval").description("evaluate models on benchmarks"), { resume: false }).addHelpText(
+    "after",
+    examples(
+      "trialyard eval discovery --model baseline/analyst -T worlds=2",
+      "trialyard eval frontier_cs_algorithmic --model openai/gpt-5,anthropic/claude-sonnet-4-5 --limit 10",
+    ),
+  );
+  withEvalFlags(program.command("eval-set").description("like eval, but do only what the log folder lacks"), {
+    resume: true,
+  })
+    .option("--queue <url>", "hand episodes to workers through this Redis or Valkey server")
+    .addHelpText(
+      "after",
+      examples("trialyard eval-set discovery frontier_cs --model openai/gpt-5 --epochs 3 --log-dir logs/june"),
+    );
+}
+
+function withEvalFlags(command: Command, mode: { resume: boolean }): Command {
+  command
+    .argument("<benchmark...>", BENCHMARK_HELP)
+    .optionsGroup("Models:")
+    .option(
+      "--model <names>",
+      "openai/…, anthropic/…, google/…, openai-compatible/… or baseline/…, between commas (default: $TRIALYARD_MODEL)",
+      commaList,
+    )
+    .option("--model-base-url <url>", "where the provider's API is")
+    .option("--temperature <x>", "sampling temperature", decimal(0))
+    .option("--top-p <x>", "nucleus sampling", decimal(0, 1))
+    .option("--max-tokens <n>", "tokens in one reply", wholeNumber(1))
+    .option("--reasoning-effort <level>", "such as low, medium or high")
+    .option("-M, --model-option <key=value>", "an option of the provider; repeat for more", keyValue)
+    .option("--max-retries <n>", "further attempts at a failed model call", wholeNumber(0))
+    .optionsGroup("Tasks:")
+    .addOption(benchmarkOptionFlag())
+    .option("--limit <n>", "only the first n tasks of each benchmark", wholeNumber(1))
+    .option("--sample-id <ids>", "only these tasks, between commas", commaList)
+    .option("--sample-shuffle", "shuffle the tasks before --limit applies")
+    .option("--seed <n>", "the run's seed, and the benchmark's option of that name", wholeNumber(0))
+    .option("--epochs <n>", "attempts at each task (default: 1)", wholeNumber(1))
+    .option("--solver <module>", "an agent loop in place of the default")
+    .addOption(scorerFlag())
+    .optionsGroup("Limits, at which an episode ends and is scored:");
+  for (const flag of limitFlags()) command.addOption(flag);
+  return command
+    .optionsGroup("Running:")
+    .addOption(sandboxFlag())
+    .option("--max-connections <n>", "calls at once to each model", wholeNumber(1), 10)
+    .option("--max-sandboxes <n>", "episodes at once (default: enough to fill the connections)", wholeNumber(1))
+    .option("--max-tasks <n>", "runs at once (default: one for each model)", wholeNumber(1))
+    .addOption(
+      new Option("--fail-on-error [share]", "stop a run once over this share of it has errored; from 1 up, a count")
+        .preset("0")
+        .argParser(decimal(0)),
+    )
+    .option("--log-dir <dir>", "holds a folder for each run", "logs")
+    .option("--dry-run", "check the flags and list the work, without doing it")
+    .option("--json", "print one JSON document")
+    .action(async (benchmarks: string[], flags: EvalFlags) => (await import("./run.js")).run(benchmarks, flags, mode));
+}

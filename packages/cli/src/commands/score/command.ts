@@ -1,3 +1,27 @@
 import type { Command } from "commander";
+import { benchmarkOptionFlag, sandboxFlag, scorerFlag } from "../../flags/benchmark.js";
+import { examples, type KeyValues, wholeNumber } from "../../flags/values.js";
 
-export function addScoreCommands(_program: Command): void {}
+export interface ScoreFlags {
+  benchmark?: string;
+  option?: KeyValues;
+  scorer?: string[];
+  sandbox?: string;
+  maxSandboxes?: number;
+  json?: boolean;
+}
+
+export function addScoreCommands(program: Command): void {
+  program
+    .command("score")
+    .description("score saved artifacts again, with no model, keeping the earlier scores")
+    .argument("<run>", "a run's folder, or a log folder of runs")
+    .option("--benchmark <module>", "the benchmark's module, where it is not the one that the run names")
+    .addOption(benchmarkOptionFlag())
+    .addOption(scorerFlag())
+    .addOption(sandboxFlag())
+    .option("--max-sandboxes <n>", "episodes at once (default: one for each core)", wholeNumber(1))
+    .option("--json", "print one JSON document")
+    .addHelpText("after", examples("trialyard score logs/discovery_baseline-analyst -T rubric=hardened"))
+    .action(async (path: string, flags: ScoreFlags) => (await import("./run.js")).run(path, flags));
+}

@@ -1,0 +1,49 @@
+import { type ConfiguredBenchmark, InputError, type Model } from "@trialyard/core";
+import { commaList } from "../../flags/values.js";
+import { loadDefinition } from "../../modules/load.js";
+import type { EvalFlags } from "./command.js";
+
+/** `-T solver=`, `-T scorer=` and `-T sandbox=` are other spellings of flags, which win over them. */
+export function liftRunOptions(flags: EvalFlags): EvalFlags {
+  const { solver, scorer, sandbox, ...option } = flags.option ?? {};
+  return {
+    ...flags,
+    option,
+    solver: flags.solver ?? solver?.toString(),
+    scorer: flags.scorer ?? (scorer === undefined ? undefined : commaList(String(scorer))),
+    sandbox: flags.sandbox ?? sandbox?.toString(),
+  };
+}
+
+/** Gives each benchmark the `-T` options that it knows. One that none knows is refused. */
+export async function configureBenchmarks(references: string[], flags: EvalFlags): Promise<ConfiguredBenchmark[]> {
+  const definitions = await Promise.all(references.map(loadDefinition));
+  const known = new Set(definitions.flatMap(({ optionNames }) => optionNames));
+  const unknown = Object.keys(flags.option ?? {}).filter((name) => !known.has(name));
+  if (unknown.length > 0) {
+    const valid = [...known, "solver", "scorer", "sandbox"].join(", ");
+    throw new InputError(`unknown option -T ${unknown.join(", ")}; valid options are ${valid}`);
+  }
+  const fromFlags = { seed: flags.seed, message_limit: flags.messageLimit };
+  const given = [...Object.entries(flags.option ?? {}), ...Object.entries(fromFlags)];
+  return definitions.map((definition) =>
+    definition.create(
+      Object.fromEntries(given.filter(([name, value]) => value !== undefined && definition.optionNames.includes(name))),
+    ),
+  );
+}
+
+/** Baselines stay names, since each benchmark has its own. */
+export async function configureModels(flags: EvalFlags): Promise<(Model | string)[]> {
+  const names = flags.model ?? commaList(process.env.TRIALYARD_MODEL ?? "");
+  if (names.length === 0) throw new InputError("name a model with --model, or in TRIALYARD_MODEL");
+  const { temperature, topP, maxTokens, reasoningEffort, maxConnections, maxRetries } = flags;
+  const settings = { temperature, topP, maxTokens, reasoningEffort, maxConnections, maxRetries };
+  return Promise.all(
+    names.map(async (name) => {
+      if (name.startsWith("baseline/")) return name;
+      const { createModel } = await import("@trialyard/core/models");
+      return createModel({ name, baseUrl: flags.modelBaseUrl, providerOptions: flags.modelOption, ...settings });
+    }),
+  );
+}

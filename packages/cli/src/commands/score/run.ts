@@ -1,0 +1,57 @@
+import {
+  type ConfiguredBenchmark,
+  type FromModule,
+  findRuns,
+  InputError,
+  openRun,
+  type RescoreSummary,
+  type RunManifest,
+  rescore,
+  type Scorer,
+} from "@trialyard/core";
+import { loadRunBenchmark, loadSandboxes, loadScorer } from "../../modules/load.js";
+import { interruptSignal } from "../../terminal/interrupt.js";
+import { formatNumber, printJson } from "../../terminal/print.js";
+import { RunDisplay } from "../../terminal/run-display.js";
+import { printSummaries } from "../../terminal/run-summaries.js";
+import type { ScoreFlags } from "./command.js";
+
+export async function run(path: string, flags: ScoreFlags): Promise<void> {
+  const dirs = findRuns(path);
+  if (dirs.length === 0) throw new InputError(`${path} holds no run`);
+  const sandboxes = await loadSandboxes(flags.sandbox);
+  const display = new RunDisplay();
+  const { progress, onProgress } = display;
+  const settings = { sandboxes, maxEpisodes: flags.maxSandboxes, signal: interruptSignal(), progress, onProgress };
+  const runs: RescoreSummary[] = [];
+  try {
+    for (const dir of dirs) {
+      const { manifest } = openRun(dir);
+      const benchmark = await loadRunBenchmark(manifest, { reference: flags.benchmark, options: flags.option });
+      runs.push(
+        await rescore({ dir, benchmark, scorers: await chooseScorers(manifest, benchmark, flags), ...settings }),
+      );
+    }
+  } finally {
+    display.clear();
+    await sandboxes.close();
+  }
+  if (flags.json) printJson({ runs });
+  printSummaries(runs, flags);
+  for (const { benchmark, model, rescored, previousMean } of runs) {
+    display.log(
+      `${benchmark} with ${model}: scored ${rescored} again; the mean before was ${formatNumber(previousMean)}`,
+    );
+  }
+  if (runs.some(({ failed, errored }) => failed + errored > 0)) process.exitCode = 1;
+}
+
+/** Those named now, or else the modules that the run was scored with, or else the benchmark's own. */
+async function chooseScorers(
+  manifest: RunManifest,
+  benchmark: ConfiguredBenchmark,
+  flags: ScoreFlags,
+): Promise<FromModule<Scorer>[]> {
+  const modules = flags.scorer ?? manifest.scorers.flatMap(({ module }) => module ?? []);
+  return modules.length > 0 ? Promise.all(modules.map(loadScorer)) : benchmark.scorers;
+}

@@ -1,0 +1,85 @@
+import {
+  type BenchmarkDefinition,
+  type ConfiguredBenchmark,
+  errorMessage,
+  type FromModule,
+  InputError,
+  type JsonObject,
+  type RunManifest,
+  type SandboxProvider,
+  type Scorer,
+  type Solver,
+} from "@trialyard/core";
+import { BUILT_IN } from "./built-in.js";
+
+/** A benchmark's definition, whose `create` notes the module that it came from. */
+export async function loadDefinition(reference: string): Promise<BenchmarkDefinition> {
+  const builtIn = BUILT_IN.get(reference);
+  if (builtIn) return builtIn();
+  const { value, module } = await importExport<BenchmarkDefinition>(
+    reference,
+    "benchmark",
+    (found) => hasMethod(found, "create") && "optionNames" in found,
+  ).catch((error: unknown) => {
+    if (!/^[\w-]+$/.test(reference)) throw error;
+    throw new InputError(`${errorMessage(error)}. Built in are ${[...BUILT_IN.keys()].join(", ")}`);
+  });
+  return { ...value, create: (options, purpose) => Object.assign(value.create(options, purpose), { module }) };
+}
+
+/** The benchmark that the command line names, with the options of `-T`. */
+export async function loadBenchmark(
+  reference: string,
+  options: JsonObject = {},
+  purpose?: { training?: boolean },
+): Promise<ConfiguredBenchmark> {
+  return (await loadDefinition(reference)).create(options, purpose);
+}
+
+/** Builds a run's benchmark again. This imports the module that the manifest names, unless `reference` is given. */
+export async function loadRunBenchmark(
+  { benchmark }: RunManifest,
+  { reference, options }: { reference?: string; options?: JsonObject } = {},
+): Promise<ConfiguredBenchmark> {
+  const source = reference ?? benchmark.module;
+  if (!source && !BUILT_IN.has(benchmark.name)) {
+    throw new InputError(
+      `a program made this run of ${benchmark.name}, so it names no module; give one with --benchmark`,
+    );
+  }
+  return loadBenchmark(source ?? benchmark.name, { ...benchmark.options, ...options });
+}
+
+export async function loadSolver(reference: string): Promise<FromModule<Solver>> {
+  const { value, module } = await importExport<Solver>(reference, "solver", (found) => typeof found === "function");
+  const solver: Solver = async (session, model) => value(session, model);
+  // The name tells solvers apart when a run is resumed, and an anonymous default export has none of its own.
+  const name = value.name && value.name !== "default" ? value.name : module.replace(/.*\//, "");
+  return Object.assign(Object.defineProperty(solver, "name", { value: name }), { module });
+}
+
+export async function loadScorer(reference: string): Promise<FromModule<Scorer>> {
+  const { value, module } = await importExport<Scorer>(reference, "scorer", (found) => hasMethod(found, "score"));
+  return { name: value.name, version: value.version, score: value.score.bind(value), module };
+}
+
+/** The driver that `--sandbox` names: one of ours, or a module that exports a `SandboxProvider`. */
+export async function loadSandboxes(driver = "auto"): Promise<SandboxProvider> {
+  if (/^(?!docker:).*[./]/.test(driver)) {
+    return (await importExport<SandboxProvider>(driver, "sandbox driver", (found) => hasMethod(found, "prepare")))
+      .value;
+  }
+  const { createSandboxProvider } = await import("@trialyard/sandbox");
+  return createSandboxProvider({ driver });
+}
+
+function hasMethod(value: unknown, name: string): value is object {
+  return value instanceof Object && typeof Reflect.get(value, name) === "function";
+}
+
+/** Built-in benchmarks should not pay for loading the resolver. */
+async function importExport<T>(
+  ...args: [string, string, (value: unknown) => boolean]
+): Promise<{ value: T; module: string }> {
+  return (await import("./import-module.js")).importExport<T>(...args);
+}
