@@ -29,4 +29,5 @@ export { readEpisode } from "./store/journal-file.js";
 export type { RunManifest } from "./store/manifest.js";
 export { findRuns, openRun, type Run } from "./store/run.js";
 export { type FromModule, type RunSubject, RunWriter } from "./store/run-writer.js";
+export { type SkimmedEpisode, skimEpisode } from "./store/skim-episode.js";
 export { clipOutput } from "./text/clip-output.js";

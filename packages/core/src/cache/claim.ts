@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { mkdirSync, readdirSync, rmSync, statSync, utimes, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, statSync, unlinkSync, utimes, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode } from "../contracts/errors.js";
@@ -42,7 +42,11 @@ export function countClaims(dir: string): number {
     const state = processState(name.split(".")[0] ?? "");
     const heardAt = (): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
     if (state === "alive" || (state === "elsewhere" && Date.now() - heardAt() < SILENCE_MS)) return true;
-    rmSync(path, { force: true });
+    try {
+      unlinkSync(path);
+    } catch {
+      // Only tidying: a rival may have been quicker, and a reader may have no right to write.
+    }
     return false;
   }).length;
 }

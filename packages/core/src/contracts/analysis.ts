@@ -32,10 +32,7 @@ export type Panel = { title: string; note?: string } & (
 
 /** A table's value. On an episode's page, `turn` links it to that turn. `finding` links it to the episodes that have it. */
 export type Cell =
-  | string
-  | number
-  | null
-  | { text: string; tone?: "good" | "bad" | "muted"; turn?: number; finding?: string };
+  string | number | null | { text: string; tone?: "good" | "bad" | "muted"; turn?: number; finding?: string };
 
 /** Points of a chart, each with an optional interval. */
 export type Series = { name: string; points: { x: string | number; y: number; low?: number; high?: number }[] };

@@ -7,6 +7,7 @@ import type { Boundary, EndReason, Limits, Result, Score } from "../contracts/re
 import type { SandboxProvider } from "../contracts/sandbox.js";
 import { deriveSeed } from "../random/derive-seed.js";
 import type { Journal, JournalEntry } from "./journal.js";
+import { toRecord } from "./to-record.js";
 
 /** What to play, and where. */
 export interface SessionOptions {
@@ -113,7 +114,14 @@ export class Attempt {
       return { status: "scored", scores, headline: scorers[0].name, end };
     });
     const versions = Object.fromEntries(scorers.map(({ name, version }) => [name, version]));
-    await this.write({ type: "result", result, scorers: versions });
+    const record = toRecord(this.options.journal?.events ?? []);
+    const totals = record && {
+      usage: record.usage,
+      costUsd: record.costUsd,
+      retries: record.retries,
+      turns: record.turns.length,
+    };
+    await this.write({ type: "result", result, scorers: versions, totals });
     return result;
   }
 

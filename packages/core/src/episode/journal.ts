@@ -1,7 +1,7 @@
 import type { Task } from "../contracts/benchmark.js";
 import type { Json } from "../contracts/json.js";
 import type { AssistantMessage, Message, ToolSpec } from "../contracts/message.js";
-import type { Completion } from "../contracts/policy.js";
+import type { Completion, Usage } from "../contracts/policy.js";
 import type { EndReason, Result } from "../contracts/result.js";
 
 /** The append-only history of one episode. */
@@ -39,5 +39,11 @@ export type JournalEntry =
   /** Recorded by the benchmark outside a turn. */
   | { type: "event"; data: Json }
   | { type: "end"; reason: EndReason; artifact: Json }
-  /** `scorers` gives the version of each. */
-  | { type: "result"; result: Result; scorers?: Record<string, string> };
+  | {
+      type: "result";
+      result: Result;
+      /** The version of each scorer. */
+      scorers?: Record<string, string>;
+      /** Sums of the lines above, so that a viewer of thousands of episodes need not read them. */
+      totals?: { usage: Usage; costUsd: number | null; retries: number; turns: number };
+    };

@@ -32,19 +32,15 @@ const messages = z.array(
   ]),
 );
 
-const completion = z.object({
-  message: assistantMessage,
-  usage: z
-    .object({
-      inputTokens: z.number(),
-      outputTokens: z.number(),
-      cacheReadTokens: z.number().optional(),
-      cacheWriteTokens: z.number().optional(),
-      reasoningTokens: z.number().optional(),
-    })
-    .optional(),
-  costUsd: z.number().optional(),
+const usage = z.object({
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  cacheReadTokens: z.number().optional(),
+  cacheWriteTokens: z.number().optional(),
+  reasoningTokens: z.number().optional(),
 });
+
+const completion = z.object({ message: assistantMessage, usage: usage.optional(), costUsd: z.number().optional() });
 
 export const completionSchema: z.ZodType<Completion> = completion;
 
@@ -104,7 +100,11 @@ export const eventSchema: z.ZodType<JournalEvent> = z.discriminatedUnion("type",
   event("divergence", { turn: z.int(), messages }),
   event("event", { data: json }),
   event("end", { reason: endReason, artifact: json }),
-  event("result", { result, scorers: z.record(z.string(), z.string()).optional() }),
+  event("result", {
+    result,
+    scorers: z.record(z.string(), z.string()).optional(),
+    totals: z.object({ usage, costUsd: z.number().nullable(), retries: z.int(), turns: z.int() }).optional(),
+  }),
 ]);
 
 /** The first fault that a schema found, in one line. */

@@ -13,7 +13,7 @@ import type { Journal } from "../episode/journal.js";
 import { combineLimits } from "../episode/meter.js";
 import { JournalFile, journalName } from "./journal-file.js";
 import { RUN_FORMAT, type RunManifest, readManifest, writeManifest } from "./manifest.js";
-import { JOURNAL_FOLDER } from "./run.js";
+import { JOURNAL_FOLDER, LOCK_FOLDER } from "./run.js";
 import { writeFault } from "./write-fault.js";
 
 /** Something with the module that it came from, by which a worker or a later re-scoring loads it again. */
@@ -140,7 +140,7 @@ function runName({ benchmark, model }: Pick<RunManifest, "benchmark" | "model">)
     .slice(0, 200);
 }
 
-export async function lockFolder(dir: string, name = ".lock"): Promise<Claim> {
+export async function lockFolder(dir: string, name = LOCK_FOLDER): Promise<Claim> {
   const claim = await lock(join(dir, name), { timeoutMs: 300 }).catch((error: unknown) => {
     throw writeFault(dir, error);
   });

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setImmediate as yieldToEvents } from "node:timers/promises";
+import { countClaims } from "../cache/claim.js";
 import { InputError } from "../contracts/errors.js";
 import type { EpisodeOutcome, EpisodeRecord } from "../contracts/record.js";
 import { toOutcome } from "../episode/to-record.js";
@@ -8,11 +9,14 @@ import { readEpisode } from "./journal-file.js";
 import { MANIFEST_FILE, type RunManifest, readManifest } from "./manifest.js";
 
 export const JOURNAL_FOLDER = "episodes";
+export const LOCK_FOLDER = ".lock";
 
 /** A run folder, open for reading. Another process may still be writing it. */
 export interface Run {
   dir: string;
   manifest: RunManifest;
+  /** Whether a process is writing it now. */
+  isLive(): boolean;
   /** The paths of its journals as of now, in a fixed order. */
   journals(): string[];
   /** Reads its episodes one at a time. */
@@ -28,6 +32,7 @@ export function openRun(path: string): Run {
   const run: Run = {
     dir,
     manifest: readManifest(dir),
+    isLive: () => countClaims(join(dir, LOCK_FOLDER)) > 0,
     journals: () =>
       (existsSync(folder) ? readdirSync(folder) : [])
         .filter((name) => name.endsWith(".jsonl") && !name.startsWith("."))
