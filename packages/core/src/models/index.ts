@@ -1,1 +1,2 @@
-export {};
+export { createModel } from "./create-model.js";
+export type { ModelOptions } from "./model-options.js";

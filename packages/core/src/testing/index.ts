@@ -1,1 +1,2 @@
-export {};
+export { type Script, type ScriptedReply, scriptedModel } from "./scripted-model.js";
+export * from "./scripted-server.js";
