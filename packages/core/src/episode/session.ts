@@ -153,7 +153,8 @@ export class Session implements SolverSession {
       if (journalled) return journalled;
       try {
         const fresh = await policy({
-          ...request,
+          messages: [...request.messages],
+          tools: request.tools,
           seed: deriveSeed(attempt.context.seed, "call", call),
           signal: attempt.context.signal,
           onRetry: ({ cause, waitMs }) => attempt.note({ type: "retry", cause, waitMs }),
@@ -257,7 +258,7 @@ export class Session implements SolverSession {
 /** The default solver: the model and the episode take turns. */
 async function alternate(session: SolverSession, model: Policy): Promise<void> {
   while (!session.end) {
-    const { message } = await model({ messages: [...session.messages], tools: session.tools });
+    const { message } = await model(session);
     await session.step(message);
   }
 }

@@ -9,7 +9,12 @@ const MAX_TASKS = 2_000_000;
 /** The tasks to which the limit then applies. It reads no further than it must, since they may be endless. */
 export async function selectTasks(
   benchmark: Benchmark,
-  { sampleIds, shuffle, limit = Number.POSITIVE_INFINITY, seed = 0 }: EvaluateOptions,
+  {
+    sampleIds,
+    shuffle,
+    limit = Number.POSITIVE_INFINITY,
+    seed = 0,
+  }: Pick<EvaluateOptions, "sampleIds" | "shuffle" | "limit" | "seed">,
   host: Host,
 ): Promise<Task[]> {
   const wanted = sampleIds && new Set(sampleIds);
