@@ -34,16 +34,20 @@ export async function configureBenchmarks(references: string[], flags: EvalFlags
 }
 
 /** Baselines stay names, since each benchmark has its own. */
-export async function configureModels(flags: EvalFlags): Promise<(Model | string)[]> {
+export async function configureModels(flags: EvalFlags, onWarning: (message: string) => void): Promise<(Model | string)[]> {
   const names = flags.model ?? commaList(process.env.TRIALYARD_MODEL ?? "");
   if (names.length === 0) throw new InputError("name a model with --model, or in TRIALYARD_MODEL");
   const { temperature, topP, maxTokens, reasoningEffort, maxConnections, maxRetries } = flags;
-  const settings = { temperature, topP, maxTokens, reasoningEffort, maxConnections, maxRetries };
+  const settings = { temperature, topP, maxTokens, reasoningEffort, maxConnections, maxRetries, onWarning };
+  // Beside a local model, the address is that model's, and another provider's key must not be sent to it.
+  const compatible = names.filter((name) => name.startsWith("openai-compatible/"));
+  const addressed = compatible.length > 0 ? compatible : names;
   return Promise.all(
     names.map(async (name) => {
       if (name.startsWith("baseline/")) return name;
       const { createModel } = await import("@trialyard/core/models");
-      return createModel({ name, baseUrl: flags.modelBaseUrl, providerOptions: flags.modelOption, ...settings });
+      const baseUrl = addressed.includes(name) ? flags.modelBaseUrl : undefined;
+      return createModel({ name, baseUrl, providerOptions: flags.modelOption, ...settings });
     }),
   );
 }

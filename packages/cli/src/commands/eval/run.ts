@@ -11,8 +11,8 @@ import { configureBenchmarks, configureModels, liftRunOptions } from "./configur
 export async function run(references: string[], given: EvalFlags, { resume }: { resume: boolean }): Promise<void> {
   const flags = liftRunOptions(given);
   const benchmarks = await configureBenchmarks(references, flags);
-  const models = await configureModels(flags);
   const display = new RunDisplay();
+  const models = await configureModels(flags, display.log);
   const options = {
     benchmarks,
     models,
