@@ -1,3 +1,3 @@
+export { type CheckBenchmarkOptions, checkBenchmark } from "./check-benchmark.js";
 export { type Script, type ScriptedReply, scriptedModel } from "./scripted-model.js";
 export * from "./scripted-server.js";
-export { type CheckBenchmarkOptions, checkBenchmark } from "./check-benchmark.js";
