@@ -1,0 +1,44 @@
+import { defaultCacheDir } from "@trialyard/core";
+import { listProblems, loadProblem, type Problem, resolveDataDir } from "@trialyard/frontier-cs";
+import { interruptSignal } from "../../terminal/interrupt.js";
+import { printJson, printTable } from "../../terminal/print.js";
+import { StatusLine } from "../../terminal/status-line.js";
+import type { DataFlags, ListFlags } from "./command.js";
+
+export async function list({ data, track = "all", json }: ListFlags): Promise<void> {
+  const listed = (await listProblems(await findData(data))).filter((entry) => track === "all" || entry.track === track);
+  if (json) printJson({ problems: listed.map((entry) => ("problem" in entry ? describe(entry.problem) : entry)) });
+  else {
+    printTable(
+      ["id", "track", "kind", "seconds", "MiB", "cases", "note"],
+      listed.map((entry) => {
+        if ("error" in entry) return [entry.id, entry.track, "-", "-", "-", "-", entry.error];
+        const { tags, facts, broken } = entry.problem;
+        const figures = [facts.timeSeconds, facts.memoryMiB, facts.cases].map((figure) => String(figure ?? "-"));
+        return [entry.id, entry.track, Object.values(tags).join(" "), ...figures, broken ? `broken: ${broken}` : ""];
+      }),
+    );
+  }
+  const errors = listed.flatMap((entry) => ("error" in entry ? entry.error : []));
+  for (const error of errors) process.stderr.write(`trialyard: ${error}\n`);
+  if (errors.length > 0) process.exitCode = 1;
+}
+
+export async function show(id: string, { data, json }: DataFlags): Promise<void> {
+  const problem = await loadProblem(await findData(data), id);
+  if (json) return printJson({ ...describe(problem), statement: problem.statement });
+  for (const [name, value] of Object.entries(describe(problem))) {
+    if (value !== undefined) console.log(`${name}: ${value instanceof Object ? JSON.stringify(value) : value}`);
+  }
+  console.log(`\n${problem.statement}`);
+}
+
+function describe({ id, track, tags, language, facts, broken }: Problem): object {
+  return { id, track, ...tags, language: language.name, ...facts, broken };
+}
+
+async function findData(data: string | undefined): Promise<string> {
+  const status = new StatusLine();
+  const host = { cacheDir: defaultCacheDir(), signal: interruptSignal(), progress: status.update };
+  return resolveDataDir({ data }, host).finally(() => status.clear());
+}

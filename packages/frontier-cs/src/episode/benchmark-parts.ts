@@ -1,0 +1,45 @@
+import type { Benchmark, Host, Score } from "@trialyard/core";
+import { baselines } from "../demo.js";
+import type { Judgement } from "../track/judgement.js";
+import type { Problem } from "../track/track.js";
+import { AgentEpisode } from "./agent-episode.js";
+import { singleTurnEpisode } from "./single-turn-episode.js";
+import type { FrontierTask, Submission } from "./task.js";
+
+/** What the benchmarks of both tracks share: how a task is prepared, played and scored. */
+export function benchmarkParts(options: {
+  agentic: boolean;
+  problemFor(task: FrontierTask, host: Host): Promise<Problem>;
+}): Required<Pick<Benchmark<FrontierTask, Submission>, "prepare" | "start" | "scorers" | "baselines">> {
+  const { agentic, problemFor } = options;
+  return {
+    async prepare(task, context) {
+      const problem = await problemFor(task, context);
+      await problem.prepare(context);
+      if (agentic) await context.sandboxes.prepare(problem.workspace, context);
+    },
+    async start(task, context) {
+      const problem = await problemFor(task, context);
+      return agentic ? new AgentEpisode(problem, context) : singleTurnEpisode(problem);
+    },
+    scorers: [
+      {
+        name: "judge",
+        version: "1",
+        async score(task, { source }, context) {
+          const problem = await problemFor(task, context);
+          return toScore(problem, source?.trim() ? await problem.judge(source, context) : NO_SUBMISSION);
+        },
+      },
+    ],
+    baselines,
+  };
+}
+
+const NO_SUBMISSION: Judgement = { score: 0, scoreUnbounded: 0, verdict: "no_submission", cases: [] };
+
+/** A score can reach a training client, so it takes no message: those may quote jury data. */
+function toScore({ broken }: Problem, { score, scoreUnbounded, verdict, cases, notes }: Judgement): Score {
+  const caseScores = cases.map(({ verdict, ratio }) => ({ verdict, ratio }));
+  return { value: score, details: { verdict, scoreUnbounded, cases: caseScores, broken, notes } };
+}

@@ -1,0 +1,23 @@
+import type { Task } from "@trialyard/core";
+import type { Track, TrackName } from "../track/track.js";
+
+/** A problem as a run stores it. */
+export type FrontierTask = Task & {
+  tags: Record<string, string> & { track: TrackName };
+  /** Of the problem's files, so that a run is not resumed on other data. Absent when they cannot be read. */
+  digest?: string;
+};
+
+/** What an episode leaves for scoring. */
+export type Submission = {
+  /** The program. Null when the agent wrote none. */
+  source: string | null;
+  /** `answer`: submitted. `reply` and `file`: the last program of an episode that ended without submitting. */
+  origin: "answer" | "reply" | "file" | "none";
+};
+
+/** The task of a problem. One that cannot be read is a task all the same, whose episodes report why. */
+export async function taskFor(track: Track, dataDir: string, id: string): Promise<FrontierTask> {
+  const problem = await track.load(dataDir, id).catch(() => undefined);
+  return { id, tags: { ...problem?.tags, track: track.name }, ...(problem && { digest: problem.digest }) };
+}

@@ -1,0 +1,70 @@
+import { type CommandResult, type Context, clipOutput, type Sandbox } from "@trialyard/core";
+import type { Problem } from "../track/track.js";
+
+/** How long one call of a tool may take. */
+export const COMMAND_SECONDS = 120;
+
+const MIB = 1024 ** 2;
+const LIMITS = { wallMs: COMMAND_SECONDS * 1000, memoryBytes: 4096 * MIB, stdoutBytes: 8 * MIB, stderrBytes: 8 * MIB };
+const LIMIT_NOTES = {
+  cpu: "stopped at the limit on CPU time",
+  wall: `stopped after ${COMMAND_SECONDS} seconds`,
+  memory: "stopped at the limit on memory",
+  output: "stopped for writing too much output",
+};
+
+// Code goes in by stdin, since an argument has a size limit and a file could be blocked by what the agent did before.
+const INTERPRETERS = { bash: ["bash", "-c", 'eval "$(cat)"'], python: ["python3", "-u", "-"] };
+
+// Prints the file named by $1 if it is there, and else the newest that the remaining arguments of `find` pick.
+const PRINT_PROGRAM = `file=$1; shift
+[ -f "$file" ] || file=$(find . /tmp -maxdepth 3 -type f \\( "$@" \\) -printf '%T@ %p\\n' | sort -n | tail -n 1 | cut -d ' ' -f 2-)
+cat -- "$file"`;
+
+/** The file in which the agent is asked to keep its best program. */
+export function solutionFile({ language }: Problem): string {
+  return `solution${language.extensions[0]}`;
+}
+
+/** The agent's own sandbox, which holds nothing of the problem. It opens when a tool first needs it. */
+export class Workspace {
+  private sandbox: Sandbox | undefined;
+
+  constructor(
+    private readonly problem: Problem,
+    private readonly context: Context,
+  ) {}
+
+  /** Runs the agent's code, and describes the outcome for it. */
+  async run(tool: "bash" | "python", code: string, signal: AbortSignal): Promise<{ text: string; isError: boolean }> {
+    this.sandbox ??= await (await this.context.sandboxes.prepare(this.problem.workspace, { signal })).open();
+    const result = await this.sandbox.run({ argv: INTERPRETERS[tool], stdin: code, limits: LIMITS, signal });
+    return { text: describe(result), isError: result.exceeded !== null };
+  }
+
+  /** The program that the agent has on disk, if any. */
+  async readProgram(): Promise<string | undefined> {
+    const patterns = this.problem.language.extensions.flatMap((extension) => ["-o", "-name", `*${extension}`]).slice(1);
+    const result = await this.sandbox?.run({
+      argv: ["sh", "-c", PRINT_PROGRAM, "sh", solutionFile(this.problem), ...patterns],
+      limits: { ...LIMITS, stdoutBytes: MIB },
+    });
+    return result?.exitCode === 0 && !result.exceeded ? new TextDecoder().decode(result.stdout) : undefined;
+  }
+
+  async close(): Promise<void> {
+    const { sandbox } = this;
+    this.sandbox = undefined;
+    await sandbox?.close();
+  }
+}
+
+function describe({ stdout, stderr, exceeded, signal, exitCode }: CommandResult): string {
+  const ending = exceeded ? LIMIT_NOTES[exceeded] : signal ? `ended by ${signal}` : exitCode && `exit code ${exitCode}`;
+  const parts = [
+    clipOutput(stdout).trimEnd(),
+    stderr.length > 0 && `[stderr]\n${clipOutput(stderr, 8192).trimEnd()}`,
+    ending && `[${ending}]`,
+  ];
+  return parts.filter(Boolean).join("\n") || "[no output]";
+}
