@@ -1,1 +1,2 @@
-export {};
+export { createSandboxProvider, type SandboxProviderOptions } from "./create-sandbox-provider.js";
+export { diagnoseSandboxes, type Finding } from "./diagnose.js";

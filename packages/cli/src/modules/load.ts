@@ -10,6 +10,7 @@ import {
   type Scorer,
   type Solver,
 } from "@trialyard/core";
+import { StatusLine } from "../terminal/status-line.js";
 import { BUILT_IN } from "./built-in.js";
 
 /** A benchmark's definition, whose `create` notes the module that it came from. */
@@ -70,7 +71,8 @@ export async function loadSandboxes(driver = "auto"): Promise<SandboxProvider> {
       .value;
   }
   const { createSandboxProvider } = await import("@trialyard/sandbox");
-  return createSandboxProvider({ driver });
+  const onDriver = (name: string): void => new StatusLine().log(`sandbox: ${name}`);
+  return createSandboxProvider({ driver, onDriver: driver === "auto" ? onDriver : undefined });
 }
 
 function hasMethod(value: unknown, name: string): value is object {

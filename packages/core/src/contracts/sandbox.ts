@@ -51,7 +51,7 @@ export interface SandboxEnvironment {
 
 /** The files of a sandbox. It has no network, and nothing else of the host's files or environment. */
 export interface SandboxSpec {
-  /** Read-only host files or folders. They must not change once mounted, since a driver may keep a copy. */
+  /** Read-only host folders. They must not change once mounted, since a driver may keep a copy. */
   mounts?: { source: string; target: string }[];
   /** Empty folders that last as long as the sandbox, besides `/tmp`. The first is the working folder. Default `/work`. */
   writable?: string[];

@@ -34,7 +34,10 @@ export async function configureBenchmarks(references: string[], flags: EvalFlags
 }
 
 /** Baselines stay names, since each benchmark has its own. */
-export async function configureModels(flags: EvalFlags, onWarning: (message: string) => void): Promise<(Model | string)[]> {
+export async function configureModels(
+  flags: EvalFlags,
+  onWarning: (message: string) => void,
+): Promise<(Model | string)[]> {
   const names = flags.model ?? commaList(process.env.TRIALYARD_MODEL ?? "");
   if (names.length === 0) throw new InputError("name a model with --model, or in TRIALYARD_MODEL");
   const { temperature, topP, maxTokens, reasoningEffort, maxConnections, maxRetries } = flags;

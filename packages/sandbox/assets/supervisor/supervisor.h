@@ -1,0 +1,70 @@
+// The supervisor is process 1 of every sandbox, under either driver. It serves the host over stdin and stdout, runs
+// commands and measures them. No command can signal, trace or limit it.
+#pragma once
+#define _GNU_SOURCE
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { CHUNK = 1 << 16, MAX_JOBS = 64 };
+
+// Descendants inherit this limit, which Linux otherwise ignores, so it says whose command an orphan belongs to.
+#define JOB_MARK RLIMIT_LOCKS
+
+// frames.c. A frame is a type, a 32-bit id and a 32-bit length, then that many bytes. `channel.ts` lists the types.
+typedef struct {
+  char type;
+  uint32_t id, size;
+  char *data;
+} Frame;
+_Noreturn void die(const char *what);
+bool write_all(int fd, const void *data, size_t size);
+bool read_frame(Frame *frame);
+void send_frame(char type, uint32_t id, const void *data, size_t size);
+void send_done(uint32_t id, const char *format, ...) __attribute__((format(printf, 2, 3)));
+char *next_text(char **cursor);
+int64_t next_number(char **cursor);
+
+// files.c
+void begin_upload(Frame *frame);
+void continue_upload(Frame *frame);
+void end_upload(Frame *frame);
+int take_uploaded_stdin(void);
+void send_file(Frame *frame);
+
+// link.c
+void open_link(const char *how);
+void share_pipes(bool lead, int *in, int *out);
+
+// confine.c
+void confine_self(uid_t user);
+void confine_command(void);
+
+// processes.c
+typedef struct {
+  int64_t processes, threads, cpu_us, memory;
+} Usage;
+uint32_t job_of(pid_t pid);
+Usage survey(uint32_t job, int64_t memory_limit, bool kill_them);
+
+// jobs.c
+void start_job(Frame *frame);
+void steer_job(Frame *frame);
+int watch_jobs(struct pollfd *fds, int *timeout_ms);
+void tend_jobs(void);
+bool job_exists(uint32_t id);
+
+// launch.c. A limit of 0 is none.
+typedef struct {
+  int64_t cpu_ms, wall_ms, memory, address_space, stack, processes, out, err, file;
+} Limits;
+pid_t launch(uint32_t job, const Limits *limits, char *command, const int stdio[3]);

@@ -1,0 +1,74 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { basename } from "node:path";
+import { errorMessage, SkipError } from "@trialyard/core";
+import { type Driver, PYTHON_PREFIX, SUPERVISOR_PATH } from "../driver.js";
+import { sandboxFault } from "../fault.js";
+import { runOnHost } from "../host-program.js";
+import { buildSupervisor } from "../supervisor/build.js";
+import { Channel } from "../supervisor/channel.js";
+import { type Bwrap, launch, systemArguments } from "./launch.js";
+import { buildPython } from "./python.js";
+
+const APPARMOR_SWITCH = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
+
+/** The bubblewrap driver, once a trial sandbox has started. Otherwise the error says what to do. */
+export async function openBwrap(cacheDir: string, signal?: AbortSignal): Promise<Driver> {
+  if (process.platform !== "linux") throw sandboxFault("bubblewrap runs on Linux only");
+  const help = await runOnHost(["bwrap", "--help"], {
+    purpose: "run bwrap (Debian: sudo apt-get install bubblewrap)",
+    signal,
+  });
+  const base = [...systemArguments(), "--ro-bind", await buildSupervisor(cacheDir, signal), SUPERVISOR_PATH];
+  const bwrap = await firstThatStarts(
+    // Root inside a container may lack the right to switch users.
+    (process.getuid?.() === 0 ? [true, false] : [false]).map((switchesUser) => ({
+      switchesUser,
+      capsFolders: help.includes("--size"),
+      arguments: base,
+    })),
+  );
+  return {
+    name: "bwrap",
+    async prepare(needs, options) {
+      const gpu = needs.gpu ? gpuArguments() : [];
+      const python = needs.python && (await buildPython(needs.python, { ...options, cacheDir }));
+      const extra = [...gpu, ...(python ? ["--ro-bind", python, PYTHON_PREFIX] : [])];
+      return {
+        identity: [process.arch, systemRelease(), python && basename(python)].join(),
+        path: "/usr/bin:/bin",
+        launch: async (layouts) => launch({ ...bwrap, arguments: [...base, ...extra] }, layouts),
+      };
+    },
+    async close() {},
+  };
+}
+
+async function firstThatStarts(candidates: Bwrap[]): Promise<Bwrap> {
+  let cause: unknown;
+  for (const bwrap of candidates) {
+    const channel = new Channel(launch(bwrap, [{ mounts: [], writable: [] }])[0]);
+    try {
+      await channel.ready;
+      return bwrap;
+    } catch (error) {
+      cause = error;
+    } finally {
+      await channel.close();
+    }
+  }
+  const advice = existsSync(APPARMOR_SWITCH)
+    ? "sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"
+    : "in a container, that takes --privileged";
+  throw sandboxFault(`bubblewrap cannot start (${errorMessage(cause)}); it needs to make namespaces: ${advice}`, cause);
+}
+
+function gpuArguments(): string[] {
+  const devices = readdirSync("/dev").filter((name) => name.startsWith("nvidia"));
+  if (!devices.some((name) => /^nvidia\d+$/.test(name)))
+    throw new SkipError("it needs an NVIDIA GPU, and this machine has none");
+  return ["--ro-bind", "/sys", "/sys", ...devices.flatMap((name) => ["--dev-bind", `/dev/${name}`, `/dev/${name}`])];
+}
+
+function systemRelease(): string {
+  return existsSync("/etc/os-release") ? readFileSync("/etc/os-release", "utf8") : "";
+}

@@ -1,0 +1,99 @@
+import { once } from "node:events";
+import { type Duplex, PassThrough } from "node:stream";
+import { text } from "node:stream/consumers";
+import { errorMessage } from "@trialyard/core";
+import { FOLDER_BYTES, type Layout, nextUser, SUPERVISOR_PATH } from "../driver.js";
+import { lastLines, sandboxFault } from "../fault.js";
+import type { Transport } from "../supervisor/channel.js";
+import { type Engine, removeContainer } from "./engine.js";
+import type { Volumes } from "./volumes.js";
+
+/** Where an environment's containers run, and from what. */
+export interface Site {
+  engine: Engine;
+  volumes: Volumes;
+  image: string;
+  gpu: boolean;
+}
+
+/** Starts a container for each layout. A pair's supervisors meet in a volume that their commands cannot write. */
+export async function launch(site: Site, layouts: Layout[]): Promise<Transport[]> {
+  const link = layouts.length > 1 ? await site.volumes.create() : undefined;
+  let running = layouts.length;
+  const onGone = async (): Promise<void> => {
+    if (--running === 0 && link) await site.volumes.remove(link);
+  };
+  const started = await Promise.allSettled(
+    layouts.map((layout, index) =>
+      start(site, layout, link ? { volume: link, role: index === 0 ? "listen" : "connect" } : undefined, onGone),
+    ),
+  );
+  const transports = started.flatMap((outcome) => (outcome.status === "fulfilled" ? outcome.value : []));
+  const failure = started.find((outcome) => outcome.status === "rejected");
+  if (!failure) return transports;
+  await Promise.all(transports.map((transport) => transport.stop()));
+  throw sandboxFault(`Docker cannot start a sandbox: ${errorMessage(failure.reason)}`, failure.reason);
+}
+
+async function start(
+  { engine: { docker, labels }, volumes, image, gpu }: Site,
+  { mounts, writable }: Layout,
+  link: { volume: string; role: string } | undefined,
+  onGone: () => Promise<void>,
+): Promise<Transport> {
+  let id: string | undefined;
+  let stream: Duplex | undefined;
+  const stop = async (): Promise<void> => {
+    stream?.destroy();
+    if (id) await removeContainer(docker.getContainer(id));
+    await Promise.all([...mounts.map(({ source }) => volumes.release(source)), onGone()]);
+  };
+  try {
+    const binds = await Promise.all(
+      mounts.map(async ({ source, target }) => `${await volumes.acquire(source, image)}:${target}:ro,nocopy`),
+    );
+    const container = await docker.createContainer({
+      Image: image,
+      Entrypoint: [SUPERVISOR_PATH, String(nextUser()), link?.role ?? "none"],
+      Cmd: [],
+      User: "0",
+      WorkingDir: "/",
+      Hostname: "sandbox",
+      Labels: labels,
+      Healthcheck: { Test: ["NONE"] },
+      // If this process dies, stdin closes, the supervisor exits and the container goes.
+      OpenStdin: true,
+      StdinOnce: true,
+      AttachStdin: true,
+      HostConfig: {
+        AutoRemove: true,
+        Init: false,
+        NetworkMode: "none",
+        ReadonlyRootfs: true,
+        CapDrop: ["ALL"],
+        CapAdd: ["SETUID", "SETGID"],
+        SecurityOpt: ["no-new-privileges"],
+        LogConfig: { Type: "none", Config: {} },
+        ShmSize: FOLDER_BYTES,
+        Tmpfs: Object.fromEntries(writable.map((folder) => [folder, `exec,mode=1777,size=${FOLDER_BYTES}`])),
+        Binds: link ? [...binds, `${link.volume}:/trialyard/link`] : binds,
+        DeviceRequests: gpu ? [{ Driver: "nvidia", Count: -1, Capabilities: [["gpu"]] }] : [],
+      },
+    });
+    id = container.id;
+    // Without `_body`, the library sends these options down the container's stdin.
+    const query = { stream: true, stdin: true, stdout: true, stderr: true };
+    stream = (await container.attach({ ...query, hijack: true, ...{ _query: query, _body: {} } })) as Duplex;
+    const [output, errors] = [new PassThrough(), new PassThrough()];
+    docker.modem.demuxStream(stream, output, errors);
+    const ended = once(stream, "close")
+      .catch(() => {})
+      .then(async () => lastLines(await text(errors.end())));
+    stream.on("end", () => stream?.destroy());
+    await container.start();
+    return { input: stream, output, ended, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

@@ -1,0 +1,22 @@
+import { join } from "node:path";
+import { buildOnce } from "@trialyard/core";
+import { assetPath, digest, supervisorSources } from "../assets.js";
+import { runOnHost } from "../host-program.js";
+
+/** A shell command that builds the supervisor from the working folder into `$1`. Linked statically, it starts faster. */
+export const COMPILE_SUPERVISOR =
+  '{ gcc -O2 -static -o "$1" *.c 2>/dev/null || gcc -O2 -o "$1" *.c; } && chmod 755 "$1"';
+
+/** Compiles the supervisor with the host's compiler, once, and gives its path. */
+export async function buildSupervisor(cacheDir: string, signal?: AbortSignal): Promise<string> {
+  const dir = await buildOnce({
+    dir: join(cacheDir, "sandbox/supervisors", digest(process.arch, supervisorSources())),
+    signal,
+    async build(staging) {
+      const purpose = "compile the sandbox's supervisor, which needs gcc (Debian: sudo apt-get install g++)";
+      const argv = ["sh", "-c", COMPILE_SUPERVISOR, "sh", join(staging, "supervisor")];
+      await runOnHost(argv, { purpose, cwd: assetPath("supervisor"), signal });
+    },
+  });
+  return join(dir, "supervisor");
+}

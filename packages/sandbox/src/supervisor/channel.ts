@@ -1,0 +1,105 @@
+import type { Readable, Writable } from "node:stream";
+import { sandboxFault } from "../fault.js";
+
+/** The streams of a sandbox's supervisor, as a driver supplies them. */
+export interface Transport {
+  input: Writable;
+  output: Readable;
+  /** Settles when the sandbox is gone, with what its driver said. */
+  ended: Promise<string>;
+  /** Ends the sandbox, and waits until it is gone. */
+  stop(): Promise<void>;
+}
+
+/** Run, Write a file, its Data, its End, Get a file, Input for a job, More of its output, Kill it. */
+type Request = "R" | "W" | "D" | "E" | "G" | "I" | "M" | "K";
+/** Output, Stderr, Input taken. */
+export type Notice = "O" | "S" | "I";
+
+interface Pending {
+  listen?(type: Notice, data: Buffer): void;
+  resolve(numbers: number[]): void;
+  reject(error: unknown): void;
+}
+
+const HEADER_BYTES = 9;
+
+/** Frames to and from a supervisor. Each request has an id, and ends with a list of numbers. */
+export class Channel {
+  /** Settles once the supervisor serves. */
+  readonly ready: Promise<unknown>;
+  private readonly pending = new Map<number, Pending>();
+  private nextId = 0;
+  private failure: Error | undefined;
+
+  constructor(private readonly transport: Transport) {
+    this.ready = this.begin().done;
+    // A broken stream is reported through `ended`, which knows why.
+    transport.input.on("error", () => {});
+    transport.output.on("error", () => {});
+    transport.output.on("data", splitFrames(this.receive.bind(this)));
+    void transport.ended.then((said) => this.fail(`the sandbox ended unexpectedly${said && `: ${said}`}`));
+  }
+
+  /** Starts a request. The first of its numbers is an errno, or 0. */
+  begin(listen?: Pending["listen"]): { id: number; done: Promise<number[]> } {
+    const id = this.nextId++;
+    const done = new Promise<number[]>((resolve, reject) => {
+      if (this.failure) reject(this.failure);
+      else this.pending.set(id, { listen, resolve, reject });
+    });
+    // The caller may still be sending when this fails.
+    done.catch(() => {});
+    return { id, done };
+  }
+
+  /** Sends bytes, or a list of fields. Settles when there is room for more, and never fails. */
+  send(type: Request, id: number, payload: Uint8Array | (string | number)[] = []): Promise<void> {
+    if (this.failure) return Promise.resolve();
+    const data = Array.isArray(payload) ? Buffer.from(payload.map((field) => `${field}\0`).join("")) : payload;
+    const header = Buffer.allocUnsafe(HEADER_BYTES);
+    header.write(type);
+    header.writeUInt32LE(id, 1);
+    header.writeUInt32LE(data.length, 5);
+    return new Promise((resolve) => this.transport.input.write(Buffer.concat([header, data]), () => resolve()));
+  }
+
+  close(): Promise<void> {
+    this.fail("the sandbox is closed");
+    return this.transport.stop();
+  }
+
+  private receive(type: string, id: number, data: Buffer): void {
+    const request = this.pending.get(id);
+    if (type !== "Z") return request?.listen?.(type as Notice, data);
+    this.pending.delete(id);
+    request?.resolve(data.toString().split(" ").map(Number));
+  }
+
+  private fail(message: string): void {
+    this.failure ??= sandboxFault(message);
+    for (const request of this.pending.values()) request.reject(this.failure);
+    this.pending.clear();
+  }
+}
+
+/** Turns chunks, cut anywhere, into frames. */
+export function splitFrames(onFrame: (type: string, id: number, data: Buffer) => void): (chunk: Buffer) => void {
+  let chunks: Buffer[] = [];
+  let held = 0;
+  let needed = HEADER_BYTES;
+  return (chunk) => {
+    chunks.push(chunk);
+    held += chunk.length;
+    if (held < needed) return;
+    let bytes = chunks.length === 1 ? chunk : Buffer.concat(chunks);
+    for (;;) {
+      needed = HEADER_BYTES + (bytes.length < HEADER_BYTES ? 0 : bytes.readUInt32LE(5));
+      if (bytes.length < needed) break;
+      onFrame(String.fromCharCode(bytes[0]), bytes.readUInt32LE(1), bytes.subarray(HEADER_BYTES, needed));
+      bytes = bytes.subarray(needed);
+    }
+    chunks = bytes.length > 0 ? [bytes] : [];
+    held = bytes.length;
+  };
+}

@@ -1,0 +1,141 @@
+import { closeSync, createReadStream, openSync, writeFileSync } from "node:fs";
+import { chmod, readdir, rm, stat } from "node:fs/promises";
+import { join, posix } from "node:path";
+import { getSystemErrorName } from "node:util";
+import { type Command, type CommandResult, errorMessage, type Sandbox, type SandboxProcess } from "@trialyard/core";
+import pLimit from "p-limit";
+import { sandboxFault } from "../fault.js";
+import type { Channel } from "./channel.js";
+import { type Surroundings, startCommand, startProcess } from "./commands.js";
+
+type Content = string | Uint8Array | { hostFile: string };
+
+const UPLOAD_CHUNK_BYTES = 1024 ** 2;
+const DEFAULT_READ_BYTES = 256 * 1024 ** 2;
+
+/** A sandbox of either driver: all that it does goes through its supervisor. */
+export class SupervisedSandbox implements Sandbox {
+  /** The supervisor takes one file at a time. */
+  private readonly oneUpload = pLimit(1);
+  private closing: Promise<void> | undefined;
+
+  constructor(
+    private readonly channel: Channel,
+    private readonly layout: Surroundings & { writable: string[] },
+    private readonly onClosed: () => void,
+  ) {}
+
+  async run(command: Command): Promise<CommandResult> {
+    const { stdin } = command;
+    if (stdin === undefined) return startCommand(this.channel, this.layout, command, "empty").result;
+    const { result } = await this.oneUpload(async () => {
+      await this.upload("", stdin, 0);
+      return startCommand(this.channel, this.layout, command, "uploaded");
+    });
+    return result;
+  }
+
+  /** Runs one side of a pair. */
+  async runLinked(command: Command, side: "lead" | "follow"): Promise<CommandResult> {
+    return startCommand(this.channel, this.layout, command, side).result;
+  }
+
+  async spawn(command: Command): Promise<SandboxProcess> {
+    return startProcess(this.channel, this.layout, command);
+  }
+
+  async writeFile(path: string, content: string | Uint8Array, { executable = false } = {}): Promise<void> {
+    await this.oneUpload(() => this.upload(this.target(path), content, executable ? 0o755 : 0o644));
+  }
+
+  async readFile(path: string, { maxBytes = DEFAULT_READ_BYTES } = {}): Promise<Uint8Array | undefined> {
+    const chunks: Buffer[] = [];
+    const mode = await this.download(path, maxBytes, (chunk) => chunks.push(chunk));
+    return mode === undefined ? undefined : Buffer.concat(chunks);
+  }
+
+  async copyIn(hostPath: string, path: string): Promise<void> {
+    const target = this.target(path);
+    const stats = await stat(hostPath).catch((error: unknown) => {
+      throw sandboxFault(`cannot copy ${hostPath} into the sandbox: ${errorMessage(error)}`, error);
+    });
+    if (stats.isFile()) {
+      return this.oneUpload(() => this.upload(target, { hostFile: hostPath }, stats.mode & 0o100 ? 0o755 : 0o644));
+    }
+    await this.oneUpload(() => this.upload(`${target}/`, "", 0));
+    const names = await readdir(hostPath);
+    await Promise.all(names.map((name) => this.copyIn(join(hostPath, name), posix.join(target, name))));
+  }
+
+  async copyOut(path: string, hostPath: string): Promise<void> {
+    const file = openSync(hostPath, "w");
+    let fault: unknown;
+    try {
+      const mode = await this.download(path, Number.MAX_SAFE_INTEGER, (chunk) => {
+        try {
+          if (!fault) writeFileSync(file, chunk);
+        } catch (error) {
+          fault = error;
+        }
+      });
+      if (fault) throw sandboxFault(`cannot write ${hostPath}: ${errorMessage(fault)}`, fault);
+      if (mode === undefined) throw sandboxFault(`${path} is not a regular file in a writable folder of the sandbox`);
+      await chmod(hostPath, mode & 0o100 ? 0o755 : 0o644);
+    } catch (error) {
+      await rm(hostPath, { force: true });
+      throw error;
+    } finally {
+      closeSync(file);
+    }
+  }
+
+  close(): Promise<void> {
+    this.closing ??= this.channel.close().finally(this.onClosed);
+    return this.closing;
+  }
+
+  /** No link is followed inside, so the text of a path says where it leads. */
+  private inWritable(path: string): string | undefined {
+    const absolute = posix.resolve(this.layout.workDir, path);
+    const inside = this.layout.writable.some((folder) => `${absolute}/`.startsWith(`${folder}/`));
+    return inside && !path.includes("\0") ? absolute : undefined;
+  }
+
+  private target(path: string): string {
+    const target = this.inWritable(path);
+    if (!target) throw sandboxFault(`${path} is not in a writable folder (${this.layout.writable.join(", ")})`);
+    return target;
+  }
+
+  private async upload(target: string, content: Content, mode: number): Promise<void> {
+    const { id, done } = this.channel.begin();
+    void this.channel.send("W", id, [mode, target]);
+    try {
+      for await (const chunk of chunksOf(content)) await this.channel.send("D", id, chunk);
+    } catch (error) {
+      throw sandboxFault(`cannot read a file for the sandbox: ${errorMessage(error)}`, error);
+    } finally {
+      void this.channel.send("E", id);
+    }
+    const [errno] = await done;
+    if (errno) throw sandboxFault(`cannot write ${target || "stdin"} in the sandbox: ${getSystemErrorName(-errno)}`);
+  }
+
+  /** Gives the file's mode, or undefined if it is not a regular file in a writable folder. */
+  private async download(path: string, maxBytes: number, take: (chunk: Buffer) => void): Promise<number | undefined> {
+    const source = this.inWritable(path);
+    if (!source) return undefined;
+    const { id, done } = this.channel.begin((_type, chunk) => take(chunk));
+    void this.channel.send("G", id, [Math.min(maxBytes, Number.MAX_SAFE_INTEGER), source]);
+    const [errno, mode] = await done;
+    return errno ? undefined : mode;
+  }
+}
+
+async function* chunksOf(content: Content): AsyncIterable<Uint8Array> {
+  if (typeof content === "object" && "hostFile" in content) {
+    return yield* createReadStream(content.hostFile, { highWaterMark: UPLOAD_CHUNK_BYTES });
+  }
+  const bytes = typeof content === "string" ? Buffer.from(content) : content;
+  for (let at = 0; at < bytes.length; at += UPLOAD_CHUNK_BYTES) yield bytes.subarray(at, at + UPLOAD_CHUNK_BYTES);
+}
