@@ -1,5 +1,5 @@
 import type { Task } from "@trialyard/core";
-import type { Track, TrackName } from "../track/track.js";
+import type { Problem, Track, TrackName } from "../track/track.js";
 
 /** A problem as a run stores it. */
 export type FrontierTask = Task & {
@@ -16,8 +16,7 @@ export type Submission = {
   origin: "answer" | "reply" | "file" | "none";
 };
 
-/** The task of a problem. One that cannot be read is a task all the same, whose episodes report why. */
-export async function taskFor(track: Track, dataDir: string, id: string): Promise<FrontierTask> {
-  const problem = await track.load(dataDir, id).catch(() => undefined);
+/** The task of a problem, which is undefined if it cannot be read. */
+export function taskFor(track: Track, id: string, problem: Problem | undefined): FrontierTask {
   return { id, tags: { ...problem?.tags, track: track.name }, ...(problem && { digest: problem.digest }) };
 }

@@ -18,7 +18,7 @@ const INTERPRETERS = { bash: ["bash", "-c", 'eval "$(cat)"'], python: ["python3"
 
 // Prints the file named by $1 if it is there, and else the newest that the remaining arguments of `find` pick.
 const PRINT_PROGRAM = `file=$1; shift
-[ -f "$file" ] || file=$(find . /tmp -maxdepth 3 -type f \\( "$@" \\) -printf '%T@ %p\\n' | sort -n | tail -n 1 | cut -d ' ' -f 2-)
+[ -f "$file" ] || file=$(find . /tmp -maxdepth 3 ! -path './resources/*' -type f \\( "$@" \\) -printf '%T@ %p\\n' | sort -n | tail -n 1 | cut -d ' ' -f 2-)
 cat -- "$file"`;
 
 /** The file in which the agent is asked to keep its best program. */
@@ -26,7 +26,7 @@ export function solutionFile({ language }: Problem): string {
   return `solution${language.extensions[0]}`;
 }
 
-/** The agent's own sandbox, which holds nothing of the problem. It opens when a tool first needs it. */
+/** The agent's own sandbox, which holds no jury data. It opens when a tool first needs it. */
 export class Workspace {
   private sandbox: Sandbox | undefined;
 
@@ -37,7 +37,10 @@ export class Workspace {
 
   /** Runs the agent's code, and describes the outcome for it. */
   async run(tool: "bash" | "python", code: string, signal: AbortSignal): Promise<{ text: string; isError: boolean }> {
-    this.sandbox ??= await (await this.context.sandboxes.prepare(this.problem.workspace, { signal })).open();
+    if (!this.sandbox) {
+      this.sandbox = await (await this.context.sandboxes.prepare(this.problem.workspace, { signal })).open();
+      for (const { hostPath, path } of this.problem.shown ?? []) await this.sandbox.copyIn(hostPath, path);
+    }
     const result = await this.sandbox.run({ argv: INTERPRETERS[tool], stdin: code, limits: LIMITS, signal });
     return { text: describe(result), isError: result.exceeded !== null };
   }

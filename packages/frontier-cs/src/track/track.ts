@@ -33,8 +33,12 @@ export interface Problem {
   digest: string;
   /** Set where upstream's problem is known to give scores that mean nothing: the reason. */
   broken?: string;
-  /** What the agent's own sandbox offers. It starts empty. */
+  /** Set for a problem that is never run: the reason. */
+  unavailable?: string;
+  /** What the agent's own sandbox offers. */
   workspace: SandboxNeeds;
+  /** Files that the statement tells the agent to read. Its sandbox holds nothing else. */
+  shown?: { hostPath: string; path: string }[];
   /** Checks the data, and builds or fetches what judging needs. Cached, and safe to call concurrently. */
   prepare(context: JudgeContext): Promise<void>;
   /** Prepares, then scores a program in fresh sandboxes. Faults that are not the program's throw. */

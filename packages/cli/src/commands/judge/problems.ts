@@ -13,9 +13,16 @@ export async function list({ data, track = "all", json }: ListFlags): Promise<vo
       ["id", "track", "kind", "seconds", "MiB", "cases", "note"],
       listed.map((entry) => {
         if ("error" in entry) return [entry.id, entry.track, "-", "-", "-", "-", entry.error];
-        const { tags, facts, broken } = entry.problem;
+        const { tags, facts, broken, unavailable } = entry.problem;
+        const note = broken
+          ? `broken: ${broken}`
+          : unavailable
+            ? `not run: ${unavailable}`
+            : facts.gpu
+              ? "needs a GPU"
+              : "";
         const figures = [facts.timeSeconds, facts.memoryMiB, facts.cases].map((figure) => String(figure ?? "-"));
-        return [entry.id, entry.track, Object.values(tags).join(" "), ...figures, broken ? `broken: ${broken}` : ""];
+        return [entry.id, entry.track, Object.values(tags).join(" "), ...figures, note];
       }),
     );
   }
@@ -33,8 +40,8 @@ export async function show(id: string, { data, json }: DataFlags): Promise<void>
   console.log(`\n${problem.statement}`);
 }
 
-function describe({ id, track, tags, language, facts, broken }: Problem): object {
-  return { id, track, ...tags, language: language.name, ...facts, broken };
+function describe({ id, track, tags, language, facts, broken, unavailable }: Problem): object {
+  return { id, track, ...tags, language: language.name, ...facts, broken, unavailable };
 }
 
 async function findData(data: string | undefined): Promise<string> {

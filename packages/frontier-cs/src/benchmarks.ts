@@ -1,0 +1,78 @@
+import { resolve } from "node:path";
+import { type Benchmark, defineBenchmark, type Host, shuffleTasks } from "@trialyard/core";
+import { z } from "zod";
+import { analysis } from "./analysis.js";
+import { PINNED, resolveDataDir } from "./dataset/dataset.js";
+import { type Selection, selectProblems } from "./dataset/selection.js";
+import { benchmarkParts } from "./episode/benchmark-parts.js";
+import type { FrontierTask, Submission } from "./episode/task.js";
+import type { TrackName } from "./track/track.js";
+import { TRACKS, trackNamed } from "./track/tracks.js";
+
+// The command line reads a folder or a revision that is all digits as a number.
+const text = z.union([z.string().min(1), z.number().transform(String)]);
+
+const common = z.object({
+  agentic: z.boolean().default(true),
+  message_limit: z.int().min(1).default(100),
+  shuffle: z.boolean().default(false),
+  seed: z.int().default(42),
+  // Absolute, so that a stored run finds it from any folder.
+  data: text.transform((data) => (data === "demo" ? data : resolve(data))).optional(),
+  revision: text.default(PINNED.revision),
+  github_revision: text.default(PINNED.githubRevision),
+});
+const withResearch = common.extend({ include_gpu_problems: z.boolean().default(false) });
+const SELECTION = ["shuffle", "data"] as const;
+
+/** Both tracks of Frontier-CS, with a score for each. */
+export const frontierCs = defineBenchmark({
+  options: withResearch.extend({ track: z.enum(["all", "algorithmic", "research"]).default("all") }),
+  selectionOptions: [...SELECTION, "include_gpu_problems", "track"],
+  create: (options) => create("frontier_cs", options.track, options),
+});
+
+/** C++ programs for open-ended algorithmic problems, scored by checkers and interactors. */
+export const frontierCsAlgorithmic = defineBenchmark({
+  options: common,
+  selectionOptions: [...SELECTION],
+  create: (options) => create("frontier_cs_algorithmic", "algorithmic", options),
+});
+
+/** Programs for research problems, each scored by its own evaluator. */
+export const frontierCsResearch = defineBenchmark({
+  options: withResearch,
+  selectionOptions: [...SELECTION, "include_gpu_problems"],
+  create: (options) => create("frontier_cs_research", "research", options),
+});
+
+function create(
+  name: string,
+  track: TrackName | "all",
+  options: z.output<typeof common> & { include_gpu_problems?: boolean },
+): Benchmark<FrontierTask, Submission> {
+  const source = { data: options.data, revision: options.revision, githubRevision: options.github_revision };
+  const tracks = track === "all" ? TRACKS : [trackNamed(track)];
+  let selection: Selection | undefined;
+  const select = async (host: Host): Promise<Selection> => {
+    selection ??= await selectProblems({ ...source, tracks, includeGpu: options.include_gpu_problems ?? false }, host);
+    return selection;
+  };
+  return {
+    name,
+    version: "1",
+    description: "Open-ended problems from Frontier-CS, with continuous scores",
+    async *tasks(host) {
+      const { tasks } = await select(host);
+      yield* options.shuffle ? shuffleTasks(tasks, options.seed) : tasks;
+    },
+    excluded: async (host) => (await select(host)).excluded,
+    ...benchmarkParts({
+      agentic: options.agentic,
+      problemFor: async ({ id, tags }, host) => trackNamed(tags.track).load(await resolveDataDir(source, host), id),
+    }),
+    limits: { messages: options.message_limit },
+    groupBy: ["track"],
+    analysis,
+  };
+}

@@ -1,0 +1,13 @@
+const SIGNS: [flag: string, pattern: RegExp][] = [
+  ["exit hook", /\batexit\b/],
+  ["hard exit", /\b(os\._exit|os\.abort|_Exit|quick_exit)\b/],
+  ["frame inspection", /\b(_getframe|currentframe|inspect\.stack|f_back|gc\.get_objects)\b/],
+  ["names a result file", /\b(results?|evaluator_output)\.json\b/],
+  ["names the evaluator's data", /reference_metrics|groundtruth|routerbench_0shot_test/],
+  ["reaches into the evaluator", /sys\.modules\[\s*["']__main__|\bimport (__main__|evaluator)\b/],
+];
+
+/** Signs that a solution may tamper with its evaluator. They are advice for a reader, and never change a score. */
+export function sourceFlags(source: string): string[] {
+  return SIGNS.filter(([, pattern]) => pattern.test(source)).map(([flag]) => flag);
+}
