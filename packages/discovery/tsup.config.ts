@@ -1,4 +1,8 @@
 import { defineConfig } from "tsup";
 import { shared } from "../../tsup.shared.js";
 
-export default defineConfig({ ...shared, entry: { index: "src/index.ts" } });
+export default defineConfig({
+  ...shared,
+  entry: { index: "src/index.ts", "world-worker": "src/world/generate/worker.ts" },
+  dts: { entry: "src/index.ts" },
+});

@@ -1,7 +1,7 @@
 import type { Tier, WorldSize, WorldTruth } from "./sealed/truth.js";
 
 /** The result of an experiment: treated minus control. */
-export interface Estimate {
+export interface Effect {
   effect: number;
   standardError: number;
 }
@@ -9,10 +9,10 @@ export interface Estimate {
 /** What lowering a protein to its 5th percentile does, in a trial with two arms of 800 people. */
 export interface KnockdownResult {
   /** Apparent severity in images, in standard deviations of latent severity. Positive is worse. */
-  imagingNow: Estimate;
-  imagingFiveYears: Estimate;
+  imagingNow: Effect;
+  imagingFiveYears: Effect;
   /** The probability of surviving five years. Positive is better. */
-  survival: Estimate;
+  survival: Effect;
 }
 
 /** A world on disk. */
@@ -23,7 +23,7 @@ export interface World {
   /** The same protein and `noiseSeed` give the same result. Throws an `InputError` for an unknown protein. */
   knockdown(protein: string, noiseSeed: number): KnockdownResult;
   /** The acute change in apparent severity, with no follow-up. Seeded and checked like `knockdown`. */
-  perturbCells(protein: string, noiseSeed: number): Estimate;
+  perturbCells(protein: string, noiseSeed: number): Effect;
 }
 
 /** Decides every byte of a world. */

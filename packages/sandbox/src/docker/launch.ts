@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { type Duplex, PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
 import { errorMessage } from "@trialyard/core";
+import type Docker from "dockerode";
 import { FOLDER_BYTES, type Layout, nextUser, SUPERVISOR_PATH } from "../driver.js";
 import { lastLines, sandboxFault } from "../fault.js";
 import type { Transport } from "../supervisor/channel.js";
@@ -81,9 +82,7 @@ async function start(
       },
     });
     id = container.id;
-    // Without `_body`, the library sends these options down the container's stdin.
-    const query = { stream: true, stdin: true, stdout: true, stderr: true };
-    stream = (await container.attach({ ...query, hijack: true, ...{ _query: query, _body: {} } })) as Duplex;
+    stream = await attach(container);
     const [output, errors] = [new PassThrough(), new PassThrough()];
     docker.modem.demuxStream(stream, output, errors);
     const ended = once(stream, "close")
@@ -96,4 +95,21 @@ async function start(
     await stop();
     throw error;
   }
+}
+
+/** `container.attach` sends its options as a request body too, which can end up on the container's stdin. */
+function attach({ modem, id }: Docker.Container): Promise<Duplex> {
+  const path = `/containers/${id}/attach?stream=1&stdin=1&stdout=1&stderr=1`;
+  const request = {
+    path,
+    method: "POST",
+    file: Buffer.alloc(0),
+    isStream: true,
+    hijack: true,
+    openStdin: true,
+    statusCodes: { 200: true },
+  };
+  return new Promise((resolve, reject) =>
+    modem.dial(request, (error: unknown, stream: Duplex) => (error ? reject(error) : resolve(stream))),
+  );
 }

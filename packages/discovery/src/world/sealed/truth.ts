@@ -1,14 +1,11 @@
 import { z } from "zod";
 
-/** The layout of the sealed folder. Later releases keep reading every earlier one. */
-export const FORMAT_VERSION = 1;
-
-/** Changes whenever the same options stop giving the same bytes. */
-export const GENERATOR_VERSION = "1";
+import { ARCHETYPES } from "../model/settings.js";
+import { FORMAT_VERSION } from "./versions.js";
 
 export const SIZE_NAMES = ["small", "full"] as const;
 export const TIERS = ["standard", "hard"] as const;
-export const ARCHETYPES = ["dilated", "hypertrophic", "ischaemic", "preserved_ejection_fraction"] as const;
+
 export const MECHANISMS = [
   "confounding",
   "reverse_causation",
@@ -55,7 +52,7 @@ export const worldTruthSchema = z.object({
   decoys: z.array(z.object({ molecule: z.string(), mechanism: z.enum(MECHANISMS) })),
   /** The T8 protein, which improves the images and worsens survival. It is neither a driver nor among `decoys`. */
   liability: z.string().nullable(),
-  /** What a submitted phenotype is scored against: a random half of the imaged subjects. */
+  /** What a submitted phenotype is scored against: a random half of the imaged subjects, or in a tiny cohort all. */
   phenotype: z
     .object({
       subjects: z.array(z.string()),

@@ -1,0 +1,72 @@
+import { closeSync, constants, openSync, writeSync } from "node:fs";
+import { join } from "node:path";
+import { type Patch, WideParquet } from "../formats/wide-parquet.js";
+import { type Column, standardise } from "../maths/columns.js";
+import type { Assay } from "../model/assays.js";
+import type { Cohort } from "../model/cohort.js";
+import { metaboliteName, proteinName, subjectName, transcriptName } from "../names.js";
+import { rowOrder } from "./row-order.js";
+
+const COLUMN_NAMES = { proteomics: proteinName, transcriptomics: transcriptName, metabolomics: metaboliteName };
+
+export type Layer = keyof typeof COLUMN_NAMES;
+
+/** One thread's access to the table of a layer. */
+export class OmicsTable {
+  private readonly path: string;
+  private readonly parquet: WideParquet;
+  /** Set in a messy world: the person in each row, and the row of each person. */
+  private readonly shuffle?: { people: Int32Array; rows: Int32Array };
+  private readonly present: Column;
+
+  constructor(
+    cohort: Cohort,
+    releaseDir: string,
+    private readonly layer: Layer,
+  ) {
+    const people = rowOrder(cohort, layer);
+    this.path = join(releaseDir, `${layer}.parquet`);
+    this.parquet = new WideParquet("subject_id", Array.from(people, subjectName));
+    this.present = cohort.column();
+    if (!cohort.settings.messy) return;
+    this.shuffle = { people, rows: new Int32Array(people.length) };
+    for (const [row, person] of people.entries()) this.shuffle.rows[person] = row;
+  }
+
+  /** Writes a column, standardised over those who have a value. Gives its size for `finish`. */
+  write(index: number, { values, missing }: Assay): number {
+    const { shuffle, present } = this;
+    const nullRows = shuffle ? Array.from(Int32Array.from(missing, (person) => shuffle.rows[person]).sort()) : missing;
+    let [row, count] = [0, 0];
+    for (const end of [...nullRows, values.length]) {
+      if (shuffle) for (const { people } = shuffle; row < end; row++) present[count++] = values[people[row]];
+      else for (; row < end; row++) present[count++] = values[row];
+      row++;
+    }
+    return applyPatch(this.path, this.parquet.column(index, standardise(present.subarray(0, count)), nullRows));
+  }
+
+  finish(sizes: number[]): void {
+    for (const patch of this.parquet.frame(
+      sizes.map((size, index) => ({ name: COLUMN_NAMES[this.layer](index), size })),
+    ))
+      applyPatch(this.path, patch);
+  }
+}
+
+/** Writes into a file that other threads write too. Gives the number of bytes. */
+export function applyPatch(path: string, { position, pieces }: Patch): number {
+  const file = openSync(path, constants.O_WRONLY | constants.O_CREAT);
+  let written = 0;
+  try {
+    for (const piece of pieces) {
+      // A disk that fills up gives a short write before it gives an error.
+      for (let done = 0; done < piece.length; )
+        done += writeSync(file, piece, done, piece.length - done, position + written + done);
+      written += piece.length;
+    }
+  } finally {
+    closeSync(file);
+  }
+  return written;
+}
