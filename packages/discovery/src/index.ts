@@ -1,3 +1,15 @@
+export { type AuditOptions, type AuditRow, auditWorlds } from "./audit/audit.js";
+export { discovery, discovery as default } from "./benchmark.js";
+export type { DiscoveryArtifact } from "./episode/episode.js";
+export type { DiscoveryTask } from "./episode/tasks.js";
+export { scoreSubmissionFile } from "./rubric/score-file.js";
+export {
+  type Rubric,
+  type RubricScore,
+  type ScoreSubmissionOptions,
+  scoreSubmission,
+} from "./rubric/score-submission.js";
+export type { Experiment } from "./rubric/sheet.js";
 export { generateWorld } from "./world/generate/generate-world.js";
 export { openWorld } from "./world/sealed/open-world.js";
 export type { Archetype, Mechanism, Tier, WorldSize, WorldTruth } from "./world/sealed/truth.js";

@@ -15,7 +15,13 @@ export class Scene {
   private readonly chest = new Float32Array(PIXELS);
   private readonly fat = new Float32Array(PIXELS);
 
-  pose({ x, y, towardX, towardY, rightReach }: Anatomy): void {
+  private readonly listed = new Int32Array(PIXELS);
+  /** The pixels that the heart may cover. No others change from frame to frame. */
+  heart = this.listed;
+
+  /** `widest` is the greatest outer radius of the left ventricle. */
+  pose({ x, y, towardX, towardY, rightReach }: Anatomy, widest: number): void {
+    let count = 0;
     for (let row = 0, pixel = 0; row < SIDE; row++) {
       for (let column = 0; column < SIDE; column++, pixel++) {
         const along = (column - x) * towardX + (row - y) * towardY;
@@ -25,6 +31,7 @@ export class Scene {
         this.radius[pixel] = radius;
         this.facing[pixel] = facing;
         this.crescent[pixel] = facing > 0.25 ? (rightReach + 2.5) * Math.sqrt((facing - 0.25) / 0.75) - 2.5 : -3;
+        if (radius < widest + Math.max(2, this.crescent[pixel] + 3.4)) this.listed[count++] = pixel;
         // The diaphragm lies to one side of the septum, and the chest wall curves round the other.
         this.liver[pixel] = cover(0.5 * (across + 0.3 * along - 0.012 * along * along - 17));
         const outward = 0.6 * along - 0.8 * across + 0.008 * radius * radius;
@@ -32,6 +39,7 @@ export class Scene {
         this.fat[pixel] = cover(0.7 * (outward - 41));
       }
     }
+    this.heart = this.listed.subarray(0, count);
   }
 
   /** Everything but the heart. */
@@ -45,7 +53,7 @@ export class Scene {
     }
   }
 
-  /** Draws the heart over a backdrop. `rightScale` shrinks the right ventricle. */
+  /** Draws the heart's pixels over a backdrop. `rightScale` shrinks the right ventricle. */
   paint(
     { blood, muscle, fat }: Contrast,
     backdrop: Float32Array,
@@ -53,8 +61,9 @@ export class Scene {
     into: Float32Array,
   ): void {
     const { cavity, outer, rightScale } = shape;
-    const { radius, crescent } = this;
-    for (let pixel = 0; pixel < PIXELS; pixel++) {
+    const { radius, crescent, heart } = this;
+    for (let i = 0; i < heart.length; i++) {
+      const pixel = heart[i];
       const beyond = radius[pixel] - outer;
       if (beyond <= -0.8) {
         into[pixel] = muscle + (blood - muscle) * cover(cavity - radius[pixel]);

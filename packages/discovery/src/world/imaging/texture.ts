@@ -18,14 +18,16 @@ const [weights, lesion, smooth] = [0, 1, 2].map(() => new Float32Array(PIXELS));
 export function addTexture(
   map: Float32Array,
   scene: Scene,
-  { cavity, wall }: Anatomy,
+  { y, cavity, wall }: Anatomy,
   pattern: number,
   random: Random,
 ): void {
-  random.noise(white);
-  for (let p = 2; p < PIXELS - 2; p++) half[p] = blurAt(white, p, 1);
+  const rows = [-1, 1].map((side) => Math.round(y + side * (cavity + wall + 4)));
+  const [start, end] = rows.map((row) => SIDE * Math.min(Math.max(row, 1), SIDE - 1));
+  random.noise(white.subarray(start - 2, end + 2));
+  for (let p = start; p < end; p++) half[p] = blurAt(white, p, 1);
   let count = 0;
-  for (let p = 2 * SIDE; p < PIXELS - 2 * SIDE; p++) {
+  for (let p = start + 2 * SIDE; p < end - 2 * SIDE; p++) {
     const depth = scene.radius[p] - cavity;
     if (depth <= -0.8 || depth >= wall + 0.8) continue;
     const offCentre = (depth / wall - 0.5) / 0.22;

@@ -4,19 +4,35 @@ export type Column = Float32Array;
 /** A weighted column: one term of a linear equation. */
 export type Term = [weight: number, column: Column];
 
-/** Adds terms to a column. Four share a pass, since memory traffic is the cost. */
+/** Adds terms to a column. Five share a pass, since reading and writing the sum is much of the cost. */
 export function addTerms(sum: Column, terms: Term[]): Column {
-  let next = 0;
-  for (; next + 4 <= terms.length; next += 4) {
-    const [[a, w], [b, x], [c, y], [d, z]] = terms.slice(next, next + 4);
-    for (let i = 0; i < sum.length; i++) sum[i] += a * w[i] + b * x[i] + c * y[i] + d * z[i];
+  for (let next = 0; next < terms.length; ) {
+    const [[a, v], second, third, fourth, fifth] = terms.slice(next);
+    if (fifth) addFive(sum, a, v, ...second, ...third, ...fourth, ...fifth);
+    else addTwo(sum, a, v, ...(second ?? [0, v]));
+    next += fifth ? 5 : 2;
   }
-  for (; next + 2 <= terms.length; next += 2) {
-    const [[a, x], [b, y]] = terms.slice(next, next + 2);
-    for (let i = 0; i < sum.length; i++) sum[i] += a * x[i] + b * y[i];
-  }
-  for (const [a, x] of terms.slice(next)) for (let i = 0; i < sum.length; i++) sum[i] += a * x[i];
   return sum;
+}
+
+function addFive(
+  sum: Column,
+  a: number,
+  v: Column,
+  b: number,
+  w: Column,
+  c: number,
+  x: Column,
+  d: number,
+  y: Column,
+  e: number,
+  z: Column,
+): void {
+  for (let i = 0; i < sum.length; i++) sum[i] += a * v[i] + b * w[i] + (c * x[i] + d * y[i]) + e * z[i];
+}
+
+function addTwo(sum: Column, a: number, v: Column, b: number, w: Column): void {
+  for (let i = 0; i < sum.length; i++) sum[i] += a * v[i] + b * w[i];
 }
 
 export function moments(column: Column): { mean: number; variance: number } {

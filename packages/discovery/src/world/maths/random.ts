@@ -1,13 +1,8 @@
 import { createHash } from "node:crypto";
 import { normalQuantile } from "./normal-quantile.js";
 
-let quantiles: Float32Array | undefined;
-
-/** 65,536 evenly spaced quantiles: a normal draw is one look-up, and a 32-bit word gives two. */
-export function normalTable(): Float32Array {
-  quantiles ??= new Float32Array(65_536).map((_, index) => normalQuantile((index + 0.5) / 65_536));
-  return quantiles;
-}
+/** Evenly spaced quantiles, so that a normal draw is one look-up. 4,096 of them stay in the fastest cache. */
+const NORMALS = new Float32Array(4096).map((_, index) => normalQuantile((index + 0.5) / 4096));
 
 /** A stream of sfc32. Each part of a world has its own, named by a key, so no draw depends on the order of work. */
 export class Random {
@@ -21,7 +16,10 @@ export class Random {
   /** Fills an array with random words. */
   fill(words: Int32Array, count = words.length): Int32Array {
     const { state } = this;
-    let [a, b, c, d] = [state[0], state[1], state[2], state[3]];
+    let a = state[0];
+    let b = state[1];
+    let c = state[2];
+    let d = state[3];
     for (let i = 0; i < count; i++) {
       const word = (((a + b) | 0) + d) | 0;
       d = (d + 1) | 0;
@@ -37,11 +35,10 @@ export class Random {
     return words;
   }
 
-  /** At least `count` random 16-bit numbers, valid until the next call on any stream. */
-  halves(count: number): Uint16Array {
-    if (scratch.length < count + 1) scratch = new Uint16Array(2 * Math.ceil((count + 1) / 2));
-    this.fill(new Int32Array(scratch.buffer), Math.ceil(count / 2));
-    return scratch;
+  /** At least `count` random words, valid until the next call on any stream. */
+  words(count: number): Int32Array {
+    if (scratch.length < count) scratch = new Int32Array(count);
+    return this.fill(scratch, count);
   }
 
   /** Never reaches either bound. */
@@ -64,7 +61,7 @@ export class Random {
   }
 
   normal(mean = 0, deviation = 1): number {
-    return mean + deviation * normalTable()[this.fill(oneWord)[0] >>> 16];
+    return mean + deviation * NORMALS[this.fill(oneWord)[0] >>> 20];
   }
 
   exponential(): number {
@@ -86,13 +83,30 @@ export class Random {
     return order;
   }
 
-  /** Overwrites a column with normal noise. */
-  noise(column: Float32Array, deviation = 1): Float32Array {
-    const [table, draws] = [normalTable(), this.halves(column.length)];
-    for (let i = 0; i < column.length; i++) column[i] = deviation * table[draws[i]];
+  /** Overwrites a column with normal noise, plus `weight` times a signal. */
+  noise(column: Float32Array, deviation = 1, weight = 0, signal = column): Float32Array {
+    const pairs = column.length >> 1;
+    mixNoise(column, this.words(pairs), pairs, deviation, weight, signal);
+    if (column.length & 1) column[2 * pairs] = this.normal(weight * signal[2 * pairs], deviation);
     return column;
   }
 }
 
+function mixNoise(
+  into: Float32Array,
+  words: Int32Array,
+  pairs: number,
+  deviation: number,
+  weight: number,
+  signal: Float32Array,
+): void {
+  const normals = NORMALS;
+  for (let pair = 0, i = 0; pair < pairs; pair++, i += 2) {
+    const word = words[pair];
+    into[i] = weight * signal[i] + deviation * normals[word & 4095];
+    into[i + 1] = weight * signal[i + 1] + deviation * normals[word >>> 20];
+  }
+}
+
 const oneWord = new Int32Array(1);
-let scratch = new Uint16Array(0);
+let scratch = new Int32Array(0);

@@ -1,5 +1,5 @@
 import { addTerms, type Column, type Term } from "../maths/columns.js";
-import { normalTable, type Random } from "../maths/random.js";
+import type { Random } from "../maths/random.js";
 import { range } from "../names.js";
 import { SITES } from "../traps/t5-site.js";
 import type { Cohort } from "./cohort.js";
@@ -44,15 +44,14 @@ export class Laboratory {
     const random = cohort.random("assay", protein.index);
     const reliability = random.uniform(0.75, 0.92);
     const offsets = Float64Array.from(range(SITES), () => random.normal(0, sites.assayDeviation));
-    observe(values, Math.sqrt(reliability), abundance, Math.sqrt(1 - reliability), random);
-    for (let i = 0; i < values.length; i++) values[i] += offsets[sites.of[i]];
+    addByGroup(random.noise(values, Math.sqrt(1 - reliability), Math.sqrt(reliability), abundance), offsets, sites.of);
     addTerms(
       values,
       this.drugs.filter(() => random.chance(0.05)).map((taken): Term => [random.normal(0, 0.2), taken]),
     );
     protein.distort?.(cohort, values);
     yield { values, missing: this.failures(random, random.uniform(0.005, 0.04)) };
-    observe(values, 0.5, abundance, 0.87, random);
+    random.noise(values, 0.87, 0.5, abundance);
     yield { values, missing: this.failures(random, 0.03) };
   }
 
@@ -80,7 +79,6 @@ export class Laboratory {
   }
 }
 
-function observe(into: Column, weight: number, signal: Column, deviation: number, random: Random): void {
-  const [table, draws] = [normalTable(), random.halves(into.length)];
-  for (let i = 0; i < into.length; i++) into[i] = weight * signal[i] + deviation * table[draws[i]];
+function addByGroup(sum: Column, offsets: Float64Array, groups: Uint8Array): void {
+  for (let i = 0; i < sum.length; i++) sum[i] += offsets[groups[i]];
 }

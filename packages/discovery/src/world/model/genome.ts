@@ -1,13 +1,13 @@
 import type { Column } from "../maths/columns.js";
 import { normalQuantile } from "../maths/normal-quantile.js";
-import { normalTable, Random } from "../maths/random.js";
+import { Random } from "../maths/random.js";
 import { range } from "../names.js";
 import type { Settings } from "./settings.js";
 
 /** Variants come in blocks of 8 in linkage. A person's block is one 16-bit word, with two bits for each dosage. */
 export const BLOCK = 8;
 export const CHROMOSOMES = 22;
-const POOL = 2048;
+const POOL = 1024;
 const DRIFT = 0.02;
 
 /** A variant's effect for each standard deviation of its dosage. */
@@ -47,10 +47,11 @@ export class Genome {
   drawBlock(block: number, ancestry: Uint8Array): Uint16Array {
     const random = new Random(this.settings.seed, "block", block);
     const pool = this.haplotypePool(block, random);
-    const [words, draws] = [this.block(block), random.halves(2 * ancestry.length)];
+    const words = this.block(block);
+    const draws = random.words(ancestry.length);
     for (let i = 0; i < words.length; i++) {
       const own = ancestry[i] * POOL;
-      words[i] = pool[own + (draws[2 * i] & (POOL - 1))] + pool[own + (draws[2 * i + 1] & (POOL - 1))];
+      words[i] = pool[own + (draws[i] & (POOL - 1))] + pool[own + ((draws[i] >> 16) & (POOL - 1))];
     }
     return words;
   }
@@ -59,8 +60,8 @@ export class Genome {
   addEffects(sum: Column, effects: VariantEffect[]): Column {
     for (let next = 0; next < effects.length; next += 3) {
       const [[a, x, s], [b, y, t], [c, z, u]] = range(3).map((offset) => this.perAllele(effects.at(next + offset)));
-      for (let i = 0; i < sum.length; i++)
-        sum[i] += a * ((x[i] >> s) & 3) + b * ((y[i] >> t) & 3) + c * ((z[i] >> u) & 3);
+      const byDosages = new Float32Array(64).map((_, n) => a * (n & 3) + b * ((n >> 2) & 3) + c * (n >> 4));
+      addByDosages(sum, byDosages, x, s, y, t, z, u);
     }
     return sum;
   }
@@ -74,15 +75,16 @@ export class Genome {
   private haplotypePool(block: number, random: Random): Uint16Array {
     const rho = random.uniform(0.5, 0.85);
     const fresh = Math.sqrt(1 - rho * rho);
-    const [pool, chain, table] = [new Uint16Array(3 * POOL), random.noise(new Float32Array(POOL)), normalTable()];
+    const pool = new Uint16Array(3 * POOL);
+    const chain = random.noise(new Float32Array(POOL));
     for (let offset = 0; offset < BLOCK; offset++) {
       const p = this.frequencies[block * BLOCK + offset];
       const drifted = (): number => Math.max(random.normal(p, Math.sqrt(DRIFT * p * (1 - p))), 0.02);
       const [first, second, third] = range(3).map(() => normalQuantile(drifted()));
-      const [draws, shift] = [random.halves(POOL), 2 * offset];
+      const shift = 2 * offset;
+      random.noise(chain, fresh, rho);
       for (let h = 0; h < POOL; h++) {
-        const value = rho * chain[h] + fresh * table[draws[h]];
-        chain[h] = value;
+        const value = chain[h];
         pool[h] |= Number(value < first) << shift;
         pool[POOL + h] |= Number(value < second) << shift;
         pool[2 * POOL + h] |= Number(value < third) << shift;
@@ -90,4 +92,18 @@ export class Genome {
     }
     return pool;
   }
+}
+
+function addByDosages(
+  sum: Column,
+  table: Float32Array,
+  x: Uint16Array,
+  s: number,
+  y: Uint16Array,
+  t: number,
+  z: Uint16Array,
+  u: number,
+): void {
+  for (let i = 0; i < sum.length; i++)
+    sum[i] += table[((x[i] >> s) & 3) | (((y[i] >> t) & 3) << 2) | (((z[i] >> u) & 3) << 4)];
 }

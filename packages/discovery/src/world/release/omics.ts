@@ -37,11 +37,13 @@ export class OmicsTable {
   write(index: number, { values, missing }: Assay): number {
     const { shuffle, present } = this;
     const nullRows = shuffle ? Array.from(Int32Array.from(missing, (person) => shuffle.rows[person]).sort()) : missing;
-    let [row, count] = [0, 0];
-    for (const end of [...nullRows, values.length]) {
-      if (shuffle) for (const { people } = shuffle; row < end; row++) present[count++] = values[people[row]];
-      else for (; row < end; row++) present[count++] = values[row];
-      row++;
+    if (shuffle) gather(present, values, shuffle.people);
+    else present.set(values);
+    let count = nullRows[0] ?? values.length;
+    for (let next = 0; next < nullRows.length; next++) {
+      const end = nullRows[next + 1] ?? values.length;
+      present.copyWithin(count, nullRows[next] + 1, end);
+      count += end - nullRows[next] - 1;
     }
     return applyPatch(this.path, this.parquet.column(index, standardise(present.subarray(0, count)), nullRows));
   }
@@ -52,6 +54,10 @@ export class OmicsTable {
     ))
       applyPatch(this.path, patch);
   }
+}
+
+function gather(into: Column, values: Column, order: Int32Array): void {
+  for (let row = 0; row < into.length; row++) into[row] = values[order[row]];
 }
 
 /** Writes into a file that other threads write too. Gives the number of bytes. */

@@ -8,9 +8,8 @@ def search_algorithm(src, dsts, G, num_partitions):
     topology = BroadCastTopology(src, dsts, num_partitions)
     for dst in dsts:
         path = networkx.shortest_path(G, src, dst, weight="cost")
-        for a, b in zip(path, path[1:]):
-            for partition in range(num_partitions):
-                topology.append_dst_partition_path(dst, partition, [a, b, G[a][b]])
+        edges = [[a, b, G[a][b]] for a, b in zip(path, path[1:])]
+        topology.paths[dst] = {str(partition): edges for partition in range(num_partitions)}
     return topology
 """
 

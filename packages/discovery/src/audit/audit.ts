@@ -1,0 +1,131 @@
+import { availableParallelism } from "node:os";
+import {
+  type Context,
+  clipOutput,
+  defaultCacheDir,
+  deriveSeed,
+  estimate,
+  InfrastructureError,
+  type SandboxProvider,
+} from "@trialyard/core";
+import pLimit from "p-limit";
+import { baselineProgram } from "../baselines.js";
+import { optionsSchema, turnLimits } from "../episode/options.js";
+import { type DiscoveryTask, panelTasks } from "../episode/tasks.js";
+import { Workbench } from "../episode/workbench.js";
+import { holdWorld } from "../episode/world-cache.js";
+import { Lab } from "../lab/lab.js";
+import { type Rubric, scoreResults } from "../rubric/score-submission.js";
+import type { Tier } from "../world/sealed/truth.js";
+import { omniscient, POLICIES } from "./policies.js";
+
+/** Which worlds to audit: those of the panel with this seed. */
+export interface AuditOptions {
+  sandboxes: SandboxProvider;
+  /** By default 20. */
+  worlds?: number;
+  seed: number;
+  /** By default `standard`. */
+  tier?: Tier;
+  participants?: number;
+  cacheDir?: string;
+  signal?: AbortSignal;
+  progress?(message: string): void;
+}
+
+/** A policy's points under each rubric. `blind` policies read nothing of the disease and buy nothing. */
+export type AuditRow = { policy: string; blind: boolean } & Record<
+  Rubric,
+  { mean: number | null; stderr: number | null }
+>;
+
+type Points = Record<Rubric, number>;
+type Auditor = Pick<Context, "sandboxes" | "cacheDir" | "signal" | "progress">;
+
+/** Plays baselines, shortcuts, an expert and an omniscient policy. Only the last reads the truth. */
+export async function auditWorlds({
+  sandboxes,
+  cacheDir = defaultCacheDir(),
+  signal,
+  progress,
+  tier = "standard",
+  ...choice
+}: AuditOptions): Promise<AuditRow[]> {
+  const options = optionsSchema.parse({ ...choice, tier, budget: "full_program" });
+  const tasks = [...panelTasks(options)];
+  const failure = new AbortController();
+  const auditor = {
+    sandboxes,
+    cacheDir,
+    signal: AbortSignal.any([failure.signal, ...(signal ? [signal] : [])]),
+    progress() {},
+  };
+  const played: Map<string, Points>[] = [];
+  await pLimit(availableParallelism()).map(tasks, async (task, index) => {
+    try {
+      auditor.signal.throwIfAborted();
+      played[index] = await auditWorld(task, turnLimits(options), auditor);
+      progress?.(`audited ${played.filter(Boolean).length} of ${tasks.length} worlds`);
+    } catch (error) {
+      failure.abort(error);
+    }
+  });
+  auditor.signal.throwIfAborted();
+  return [...played[0].keys()].map((policy) => {
+    const over = (rubric: Rubric): AuditRow[Rubric] => {
+      const { mean, stderr } = estimate(
+        tasks.map((task, index) => ({ task, value: played[index].get(policy)?.[rubric] ?? Number.NaN })),
+      );
+      return { mean, stderr };
+    };
+    return {
+      policy,
+      blind: POLICIES.some(({ name, blind }) => name === policy && blind),
+      published: over("published"),
+      hardened: over("hardened"),
+    };
+  });
+}
+
+/** All policies share one sandbox, so the images are read once. Each has a lab of its own. */
+async function auditWorld(
+  task: DiscoveryTask,
+  { seconds, memoryMiB }: ReturnType<typeof turnLimits>,
+  auditor: Auditor,
+): Promise<Map<string, Points>> {
+  const world = await holdWorld(task.world, auditor);
+  const workbench = new Workbench(world.releaseDir, memoryMiB * 1024 ** 2, auditor);
+  const seed = deriveSeed("audit", task.world.seed);
+  async function run(code: string, budget = 0): Promise<Lab> {
+    const lab = new Lab(world, budget, seed);
+    const { outcome, output } = await workbench.run({ code, seed, seconds, signal: auditor.signal }, lab);
+    if (outcome !== "ok")
+      throw new InfrastructureError(
+        "task",
+        `a program of the audit ended as ${outcome} in ${task.cluster}: ${clipOutput(output, 2000)}`,
+      );
+    return lab;
+  }
+  try {
+    const { truth } = world;
+    const points = new Map<string, Points>();
+    for (const name of ["phenotype", "evidence"]) await run(baselineProgram(name));
+    for (const { name, budget, program } of POLICIES) {
+      const play = async (rubric: Rubric) => ({
+        ledger: (await run(program(rubric), budget)).ledger,
+        ...(await workbench.results()),
+        truth,
+      });
+      const published = await play("published");
+      const hardened = program("hardened") === program("published") ? published : await play("hardened");
+      points.set(name, {
+        published: scoreResults(published).total,
+        hardened: scoreResults({ ...hardened, rubric: "hardened" }).total,
+      });
+    }
+    const ceiling = (rubric: Rubric): number => scoreResults({ ...omniscient(truth, rubric), truth, rubric }).total;
+    return points.set("omniscient", { published: ceiling("published"), hardened: ceiling("hardened") });
+  } finally {
+    await workbench.close().finally(world.release);
+  }
+}

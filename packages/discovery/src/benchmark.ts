@@ -1,0 +1,49 @@
+import { defineBenchmark, type Scorer } from "@trialyard/core";
+import { baselines } from "./baselines.js";
+import { type DiscoveryArtifact, DiscoveryEpisode } from "./episode/episode.js";
+import { optionsSchema } from "./episode/options.js";
+import { type DiscoveryTask, panelTasks, trainingTask } from "./episode/tasks.js";
+import { pythonNeeds } from "./episode/workbench.js";
+import { holdWorld } from "./episode/world-cache.js";
+import { RUBRICS, type Rubric, scoreResults } from "./rubric/score-submission.js";
+import { GENERATOR_VERSION } from "./world/sealed/versions.js";
+
+/** Finding drug targets in simulated biobanks. Both rubrics are recorded, and `rubric` picks the headline. */
+export const discovery = defineBenchmark({
+  options: optionsSchema,
+  selectionOptions: ["worlds", "budget"],
+  trainingDefaults: { rubric: "hardened" },
+  create: (options) => ({
+    name: "discovery",
+    version: `1.${GENERATOR_VERSION}`,
+    description: "Find the molecular drivers of heart disease in a simulated biobank",
+    tasks: () => panelTasks(options),
+    draw: (seed) => trainingTask(options, seed),
+    async prepare(task, context) {
+      await Promise.all([
+        context.sandboxes.prepare(pythonNeeds(), context),
+        holdWorld(task.world, context).then((world) => world.release()),
+      ]);
+    },
+    start: async (task, context) => new DiscoveryEpisode(task, await holdWorld(task.world, context), options, context),
+    scorers: [scorer(options.rubric), scorer(options.rubric === "published" ? "hardened" : "published")],
+    baselines,
+    groupBy: ["budget", "tier"],
+  }),
+});
+
+function scorer(rubric: Rubric): Scorer<DiscoveryTask, DiscoveryArtifact> {
+  return {
+    name: rubric,
+    version: RUBRICS[rubric].version,
+    async score(_task, artifact) {
+      const { total, rubric_version: _, details, ...points } = scoreResults({ ...artifact, rubric });
+      const scaled = (value: number): number => Math.round(value * 100) / 10_000;
+      return {
+        value: scaled(total),
+        components: Object.fromEntries(Object.entries(points).map(([name, value]) => [name, scaled(value)])),
+        details,
+      };
+    },
+  };
+}

@@ -1,0 +1,123 @@
+import {
+  type AssistantMessage,
+  type Context,
+  clipOutput,
+  type Episode,
+  type Json,
+  type Message,
+  type Step,
+  type Turn,
+} from "@trialyard/core";
+import { lastCodeBlock } from "@trialyard/core/code-block";
+import { z } from "zod";
+import { readAsset } from "../assets.js";
+import { BUDGETS, dollars, Lab, type Purchase, purchaseSchema } from "../lab/lab.js";
+import type { Results } from "../rubric/results-folder.js";
+import type { WorldTruth } from "../world/sealed/truth.js";
+import { type Outcome, outcomeSchema } from "./interpreter.js";
+import { type Options, turnLimits } from "./options.js";
+import type { DiscoveryTask } from "./tasks.js";
+import { Workbench } from "./workbench.js";
+import type { HeldWorld } from "./world-cache.js";
+
+/** What an episode leaves for scoring. It holds the truth, so that no later generator can change it. */
+export type DiscoveryArtifact = Results & { ledger: Purchase[]; truth: WorldTruth };
+
+const turnEvent = z.object({ outcome: outcomeSchema, bought: z.array(purchaseSchema) });
+
+/** What a turn with a program recorded. */
+export function readTurnEvent(events: readonly Json[]): z.infer<typeof turnEvent> | undefined {
+  return turnEvent.safeParse(events[0]).data;
+}
+
+/** The program of a reply: its last Python block, or with none its last unlabelled one. */
+export function programOf(text: string): string | undefined {
+  return lastCodeBlock(text, ["python", "py", "python3"]);
+}
+
+/** A turn is one reply with one program. */
+export class DiscoveryEpisode implements Episode<DiscoveryArtifact> {
+  readonly prompt: Message[];
+  readonly tools = [];
+  private readonly lab: Lab;
+  private readonly workbench: Workbench;
+
+  constructor(
+    task: DiscoveryTask,
+    private readonly world: HeldWorld,
+    private readonly options: Options,
+    private readonly context: Context,
+  ) {
+    const { seconds, memoryMiB } = turnLimits(options);
+    this.lab = new Lab(world, BUDGETS[task.budget], context.seed);
+    this.workbench = new Workbench(world.releaseDir, memoryMiB * 1024 ** 2, context);
+    const values: Record<string, string | number> = {
+      participants: world.truth.participants.toLocaleString("en-US"),
+      proteins: world.truth.proteins.toLocaleString("en-US"),
+      turns: options.max_turns,
+      budget: dollars(this.lab.balance),
+      scoring: readAsset(`prompts/${options.rubric}.md`).trim(),
+      seconds,
+      memoryMiB,
+    };
+    this.prompt = [
+      {
+        role: "user",
+        text: readAsset("prompts/brief.md").replace(/\{\{(\w+)\}\}/g, (_, name: string) => String(values[name])),
+      },
+    ];
+  }
+
+  async step({ text, toolCalls = [] }: AssistantMessage, turn: Turn): Promise<Step> {
+    const code = programOf(text);
+    const { report, finished } =
+      code === undefined
+        ? { report: "Your message held no fenced Python program, so nothing ran.", finished: false }
+        : await this.run(code, turn);
+    const turnsLeft = this.options.max_turns - turn.number;
+    const messages: Message[] = [
+      ...toolCalls.map(
+        ({ id, name }): Message => ({
+          role: "tool",
+          callId: id,
+          name,
+          text: "There are no tools. Write a fenced Python program.",
+          isError: true,
+        }),
+      ),
+      { role: "user", text: `${report}\n\nTurns left: ${turnsLeft}. Budget left: ${dollars(this.lab.balance)}.` },
+    ];
+    return { messages, end: finished ? "terminated" : turnsLeft <= 0 ? "truncated" : undefined };
+  }
+
+  async artifact(): Promise<DiscoveryArtifact> {
+    return { ...(await this.workbench.results()), ledger: [...this.lab.ledger], truth: this.world.truth };
+  }
+
+  close(): Promise<void> {
+    return this.workbench.close().finally(this.world.release);
+  }
+
+  private async run(code: string, { seed, signal, recorded }: Turn): Promise<{ report: string; finished: boolean }> {
+    const { seconds, memoryMiB } = turnLimits(this.options);
+    const settle = this.lab.beginTurn(recorded && (readTurnEvent(recorded)?.bought ?? []));
+    let outcome: Outcome = "killed";
+    try {
+      const run = await this.workbench.run({ code, seed, seconds, signal }, this.lab);
+      outcome = run.outcome;
+      const endings: Record<Outcome, string> = {
+        ok: "",
+        failed: (run.status ?? 0) < 0 ? `ended by signal ${-(run.status ?? 0)}` : `exit status ${run.status}`,
+        timeout: `stopped after ${seconds} seconds`,
+        memory: `stopped for using over ${memoryMiB} MiB of memory`,
+        flood: "stopped for printing too much",
+        killed: "the interpreter died",
+      };
+      const parts = [clipOutput(run.output).trimEnd(), endings[outcome] && `[${endings[outcome]}]`];
+      return { report: parts.filter(Boolean).join("\n") || "[no output]", finished: run.finished };
+    } finally {
+      // Also when the episode's time runs out midway, since what was bought stays bought.
+      this.context.record({ outcome, bought: settle() });
+    }
+  }
+}

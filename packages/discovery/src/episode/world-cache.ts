@@ -1,0 +1,90 @@
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, statSync, utimesSync } from "node:fs";
+import { rename, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { addClaim, buildOnce, countClaims, type Host, InputError, lock } from "@trialyard/core";
+import pLimit from "p-limit";
+import { writeWorld } from "../world/generate/write-world.js";
+import { settle } from "../world/model/settings.js";
+import { IMAGE_FOLDERS } from "../world/names.js";
+import { openWorld } from "../world/sealed/open-world.js";
+import { GENERATOR_VERSION } from "../world/sealed/versions.js";
+import type { World, WorldOptions } from "../world/world.js";
+
+const DEFAULT_CAP_GB = 10;
+/** Each generation uses every core. */
+const oneAtATime = pLimit(1);
+
+/** A cached world, which stays on disk until it is released. */
+export type HeldWorld = World & { release(): void };
+
+/** Generates a world once for all processes. Beyond the cache's cap, the least recently used go. */
+export async function holdWorld(options: WorldOptions, { cacheDir, signal, progress }: Host): Promise<HeldWorld> {
+  const [root, settings, cap] = [join(cacheDir, "discovery/worlds"), settle(options), capBytes()];
+  // A hash, since a sandbox can read the host paths of its mounts.
+  const name = createHash("sha256")
+    .update(JSON.stringify([GENERATOR_VERSION, settings]))
+    .digest("hex")
+    .slice(0, 24);
+  const dir = join(root, name);
+  const claim = await exclusively(root, signal, async () => addClaim(join(root, ".claims", name)));
+  try {
+    if (!existsSync(dir)) {
+      await oneAtATime(async () => {
+        const onProgress = (share: number): void => progress(`generating a world: ${Math.round(100 * share)}%`);
+        await buildOnce({
+          dir,
+          signal,
+          build: (staging) => writeWorld(settings, { dir: staging, signal, onProgress }),
+        });
+        await evict(root, cap, signal);
+      });
+    }
+    utimesSync(dir, new Date(), new Date());
+    return { ...(await openWorld(dir)), release: claim.release };
+  } catch (error) {
+    claim.release();
+    throw error;
+  }
+}
+
+function capBytes(): number {
+  const gigabytes = Number(process.env.TRIALYARD_WORLD_CACHE_GB || DEFAULT_CAP_GB);
+  if (!(gigabytes >= 0)) throw new InputError("TRIALYARD_WORLD_CACHE_GB must be a number of gigabytes");
+  return gigabytes * 1e9;
+}
+
+/** Claims are taken, and worlds condemned, under one lock, so that no world goes while it is being claimed. */
+async function exclusively<T>(root: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  const claim = await lock(join(root, ".lock"), { signal });
+  return work().finally(() => claim?.release());
+}
+
+async function evict(root: string, cap: number, signal: AbortSignal): Promise<void> {
+  const remove = (...parts: string[]): Promise<void> =>
+    rm(join(root, ...parts), { recursive: true, force: true, maxRetries: 3 });
+  await exclusively(root, signal, async () => {
+    const idle = (name: string): boolean => countClaims(join(root, ".claims", name)) === 0;
+    const worlds = readdirSync(root)
+      .filter((name) => !name.startsWith("."))
+      .map((name) => ({ name, usedAt: statSync(join(root, name)).mtimeMs }));
+    let total = 0;
+    for (const { name } of worlds.sort((a, b) => b.usedAt - a.usedAt)) {
+      total += sizeOf(join(root, name, "release"));
+      if (total > cap && idle(name)) await rename(join(root, name), join(root, `.gone-${name}-${Date.now()}`));
+    }
+    // What killed processes and removed worlds have left.
+    for (const name of readdirSync(join(root, ".claims")).filter((one) => !existsSync(join(root, one)) && idle(one))) {
+      for (const folder of [".staging", ".locks", ".claims"]) await remove(folder, name);
+    }
+  });
+  for (const name of readdirSync(root)) if (name.startsWith(".gone-")) await remove(name);
+}
+
+/** All scans have one size. */
+function sizeOf(release: string): number {
+  return readdirSync(release).reduce((sum, name) => {
+    const scans = IMAGE_FOLDERS.includes(name) ? readdirSync(join(release, name)) : [""];
+    return sum + scans.length * statSync(join(release, name, scans[0] ?? "")).size;
+  }, 0);
+}

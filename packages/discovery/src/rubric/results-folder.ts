@@ -1,0 +1,43 @@
+import { posix } from "node:path";
+import { parseSubmission } from "./submission.js";
+
+export const RESULTS_DIR = "/app/results";
+const MAX_SUBMISSION_BYTES = 4 * 1024 ** 2;
+const MAX_PHENOTYPE_BYTES = 32 * 1024 ** 2;
+
+/** The texts that an agent left for scoring. Null where there is none, and then `problem` may say why. */
+export type Results = { submission: string | null; phenotype: string | null; problem?: string };
+
+/** Gives at most `maxBytes` of a regular file, by a path within the results folder that passes through no link. */
+export type ReadResult = (path: string, maxBytes: number) => Promise<Uint8Array | undefined>;
+
+/** Collects a submission, and the phenotype file that it names. */
+export async function collectResults(
+  submissionBytes: (maxBytes: number) => Promise<Uint8Array | undefined>,
+  read: ReadResult,
+): Promise<Results> {
+  const bytes = await submissionBytes(MAX_SUBMISSION_BYTES + 1);
+  if (!bytes) return { submission: null, phenotype: null };
+  if (bytes.length > MAX_SUBMISSION_BYTES)
+    return { submission: null, phenotype: null, problem: "the submission is over 4 MiB" };
+  const submission = decode(bytes);
+  const parsed = parseSubmission(submission);
+  const named = "problem" in parsed ? undefined : parsed.phenotypeFile;
+  if (named === undefined) return { submission, phenotype: null };
+  const without = (why: string): Results => ({
+    submission,
+    phenotype: null,
+    problem: `the phenotype file ${named.slice(0, 100)} ${why}`,
+  });
+  const path = posix.relative(RESULTS_DIR, posix.resolve(RESULTS_DIR, named));
+  if (path.split("/")[0] === "..") return without("lies outside the results folder");
+  const file = await read(path, MAX_PHENOTYPE_BYTES + 1);
+  if (!file) return without("is missing, or is a link or no regular file");
+  return file.length > MAX_PHENOTYPE_BYTES ? without("is over 32 MiB") : { submission, phenotype: decode(file) };
+}
+
+function decode(bytes: Uint8Array): string {
+  const encoding =
+    bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : "utf-8";
+  return new TextDecoder(encoding).decode(bytes);
+}
