@@ -38,7 +38,8 @@ export async function setUpChecker(
   await sandbox.copyIn(testFile(jury, testCase.answer), ANSWER);
   const { interactive } = jury.problem;
   const cpuMs = interactive ? 4 * testCase.timeMs : 10_000;
-  const memoryBytes = interactive ? 4 * testCase.memoryBytes : 256 * MIB;
+  // Officially a checker has 256 MiB. More costs nothing, and a checker that runs out gives no score at all.
+  const memoryBytes = interactive ? 4 * testCase.memoryBytes : 2048 * MIB;
   const argv = [`/jury/${CHECKER}`, INPUT, OUTPUT, ANSWER];
   return {
     // Whether an interactor's last write comes before the program's exit is a race, which must not decide the score.

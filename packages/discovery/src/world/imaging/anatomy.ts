@@ -50,5 +50,6 @@ export function squeeze({ stiffness }: Anatomy, phase: number): number {
 
 /** The share of a pixel that lies within an edge, at this distance inside it. It blurs by about half a pixel. */
 export function cover(distance: number): number {
-  return distance <= -0.8 ? 0 : distance >= 0.8 ? 1 : 0.5 + distance / 1.6;
+  // A clamp without branches, which an edge would defeat.
+  return 0.5 + 0.3125 * (Math.abs(distance + 0.8) - Math.abs(distance - 0.8));
 }

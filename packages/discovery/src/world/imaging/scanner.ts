@@ -85,5 +85,6 @@ function copyPixels(into: Uint8Array, from: Float32Array, pixels: Int32Array): v
 }
 
 function addGrain(into: Int32Array, at: number, clean: Int32Array, words: Int32Array): void {
-  for (let i = 0; i < clean.length; i++) into[at + i] = clean[i] + (words[i] & NIBBLES) + ((words[i] >> 4) & NIBBLES);
+  for (let i = 0; i < clean.length; i++)
+    into[at + i] = (clean[i] + (words[i] & NIBBLES) + ((words[i] >> 4) & NIBBLES)) | 0;
 }

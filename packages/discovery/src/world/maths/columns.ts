@@ -6,11 +6,11 @@ export type Term = [weight: number, column: Column];
 
 /** Adds terms to a column. Five share a pass, since reading and writing the sum is much of the cost. */
 export function addTerms(sum: Column, terms: Term[]): Column {
-  for (let next = 0; next < terms.length; ) {
-    const [[a, v], second, third, fourth, fifth] = terms.slice(next);
-    if (fifth) addFive(sum, a, v, ...second, ...third, ...fourth, ...fifth);
-    else addTwo(sum, a, v, ...(second ?? [0, v]));
-    next += fifth ? 5 : 2;
+  for (let next = 0; next < terms.length; next += 5) {
+    const none: Term = [0, terms[next][1]];
+    const [first, second = none, third, fourth = none, fifth = none] = terms.slice(next, next + 5);
+    if (third) addFive(sum, ...first, ...second, ...third, ...fourth, ...fifth);
+    else addTwo(sum, ...first, ...second);
   }
   return sum;
 }

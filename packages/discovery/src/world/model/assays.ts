@@ -1,4 +1,4 @@
-import { addTerms, type Column, type Term } from "../maths/columns.js";
+import { addTerms, type Column, standardise, type Term } from "../maths/columns.js";
 import type { Random } from "../maths/random.js";
 import { range } from "../names.js";
 import { SITES } from "../traps/t5-site.js";
@@ -40,7 +40,7 @@ export class Laboratory {
   *proteinAndTranscript(protein: Protein): Iterable<Assay> {
     const { cohort, values } = this;
     const { sites } = cohort.population;
-    const abundance = cohort.abundance(protein, this.abundance);
+    const abundance = cohort.unscaledAbundance(protein, this.abundance);
     const random = cohort.random("assay", protein.index);
     const reliability = random.uniform(0.75, 0.92);
     const offsets = Float64Array.from(range(SITES), () => random.normal(0, sites.assayDeviation));
@@ -49,7 +49,7 @@ export class Laboratory {
       values,
       this.drugs.filter(() => random.chance(0.05)).map((taken): Term => [random.normal(0, 0.2), taken]),
     );
-    protein.distort?.(cohort, values);
+    protein.distort?.(cohort, standardise(values));
     yield { values, missing: this.failures(random, random.uniform(0.005, 0.04)) };
     random.noise(values, 0.87, 0.5, abundance);
     yield { values, missing: this.failures(random, 0.03) };
@@ -60,7 +60,7 @@ export class Laboratory {
     const random = cohort.random("metabolite", index);
     random.noise(values, 0.8);
     for (const _ of range(3))
-      addTerms(values, [[0.3, cohort.abundance(random.pick(cohort.blueprint.proteins), this.abundance)]]);
+      addTerms(values, [[0.3, cohort.unscaledAbundance(random.pick(cohort.blueprint.proteins), this.abundance)]]);
     return { values, missing: this.failures(random, 0.02) };
   }
 

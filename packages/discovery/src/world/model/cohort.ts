@@ -45,14 +45,19 @@ export class Cohort {
   }
 
   /** A protein's true, standardised abundance. */
-  abundance(protein: Protein, into = this.column()): Column {
+  abundance(protein: Protein): Column {
+    return standardise(this.unscaledAbundance(protein, this.column()));
+  }
+
+  /** The same up to a constant, with a variance near 1. That will do for an assay, which is standardised later. */
+  unscaledAbundance(protein: Protein, into: Column): Column {
     const { index, cis, trans, loadings, covariates, explained, input } = protein.copies ?? protein;
     const planted = input ? [input(this)] : [];
     const residual = 1 - explained - planted.reduce((sum, [weight]) => sum + weight * weight, 0);
     this.random("abundance", index).noise(into, Math.sqrt(Math.max(residual, 0.03)));
     this.genome.addEffects(into, [cis, ...trans]);
     const shared = loadings.map(({ factor, weight }): Term => [weight, this.factors[factor]]);
-    return standardise(addTerms(into, [...shared, ...this.covariateTerms(covariates), ...planted]));
+    return addTerms(into, [...shared, ...this.covariateTerms(covariates), ...planted]);
   }
 
   severity(trait: Trait): Column {

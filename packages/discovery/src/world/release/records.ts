@@ -31,20 +31,17 @@ export function writeRecords(cohort: Cohort, heart: Heart, releaseDir: string): 
   const dates = range(3650).map((daysBefore) => dateForms(new Date(INDEX_DATE - (daysBefore + 1) * 86_400_000)));
   for (const { name, field, of, cardiac, others } of TABLES) {
     const random = cohort.random(name);
-    const records = range(people).flatMap((person) => {
-      const codes = [
-        ...cardiac.filter((_, index) => heart[of][index][person]),
-        ...Object.entries(others).flatMap(([code, prevalence]) => (random.chance(prevalence) ? code : [])),
-      ];
-      return codes.flatMap((code) => {
-        const forms = random.pick(dates);
-        return range(messy && random.chance(0.06) ? 2 : 1).map(() => ({
-          person,
-          code,
-          date: messy && random.chance(0.4) ? random.pick(forms) : forms[0],
-        }));
-      });
-    });
+    const records: { person: number; code: string; date: string }[] = [];
+    function record(person: number, code: string): void {
+      const forms = random.pick(dates);
+      for (let copies = messy && random.chance(0.06) ? 2 : 1; copies > 0; copies--)
+        records.push({ person, code, date: messy && random.chance(0.4) ? random.pick(forms) : forms[0] });
+    }
+    const prevalences = Object.entries(others);
+    for (let person = 0; person < people; person++) {
+      for (const [index, code] of cardiac.entries()) if (heart[of][index][person]) record(person, code);
+      for (const [code, prevalence] of prevalences) if (random.chance(prevalence)) record(person, code);
+    }
     writeTable(
       releaseDir,
       name,

@@ -23,7 +23,10 @@ export function writeTable<Item>(
     type,
     data: items.map((item) => value(item)),
   }));
-  writeFileSync(join(releaseDir, `${name}.parquet`), new Uint8Array(parquetWriteBuffer({ columnData })));
+  writeFileSync(
+    join(releaseDir, `${name}.parquet`),
+    new Uint8Array(parquetWriteBuffer({ columnData, statistics: false })),
+  );
 }
 
 /** Writes a table with a row for each person. */
@@ -37,5 +40,5 @@ export function writePeople(
 }
 
 export function rounded(value: number, decimals: number): number {
-  return Number(value.toFixed(decimals));
+  return Math.round(value * 10 ** decimals) / 10 ** decimals;
 }
