@@ -31,3 +31,10 @@ export { findRuns, openRun, type Run } from "./store/run.js";
 export { type FromModule, type RunSubject, RunWriter } from "./store/run-writer.js";
 export { type SkimmedEpisode, skimEpisode } from "./store/skim-episode.js";
 export { clipOutput } from "./text/clip-output.js";
+export {
+  type Environment,
+  type EnvironmentOptions,
+  openEnvironment,
+  type ResetOptions,
+} from "./training/environment.js";
+export type { Action, Rollout, Transition } from "./training/rollout.js";

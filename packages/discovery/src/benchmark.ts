@@ -1,4 +1,6 @@
 import { defineBenchmark, type Scorer } from "@trialyard/core";
+import { analyseEpisode } from "./analysis/episode-analysis.js";
+import { overview } from "./analysis/overview.js";
 import { baselines } from "./baselines.js";
 import { type DiscoveryArtifact, DiscoveryEpisode } from "./episode/episode.js";
 import { optionsSchema } from "./episode/options.js";
@@ -29,6 +31,7 @@ export const discovery = defineBenchmark({
     scorers: [scorer(options.rubric), scorer(options.rubric === "published" ? "hardened" : "published")],
     baselines,
     groupBy: ["budget", "tier"],
+    analysis: { episode: analyseEpisode, overview },
   }),
 });
 

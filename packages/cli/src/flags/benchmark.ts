@@ -19,10 +19,11 @@ export function sandboxFlag(): Option {
 }
 
 /** Gives `flags.scorer`. */
-export function scorerFlag(): Option {
-  return new Option("--scorer <module>", "a scorer in place of the benchmark's; repeat for more").argParser(
-    (module: string, earlier: string[] = []) => [...earlier, module],
-  );
+export function scorerFlag(help = "a scorer in place of the benchmark's; repeat for more"): Option {
+  return new Option("--scorer <module>", help).argParser((module: string, earlier: string[] = []) => [
+    ...earlier,
+    module,
+  ]);
 }
 
 export interface LimitFlags {

@@ -17,6 +17,8 @@ export interface SessionOptions {
   epoch?: number;
   /** The run's seed, from which the episode's derives. Default 0. */
   seed?: number;
+  /** In place of the one that derives from `seed`, the task and the epoch. */
+  episodeSeed?: number;
   /** Needed by any benchmark that runs code. */
   sandboxes?: SandboxProvider;
   /** Each one overrides the benchmark's. */
@@ -34,7 +36,7 @@ export interface SessionOptions {
 /** A result with a score. */
 export type ScoredResult = Extract<Result, { status: "scored" }>;
 
-const NO_SANDBOXES: SandboxProvider = {
+export const NO_SANDBOXES: SandboxProvider = {
   async prepare() {
     throw new InfrastructureError(
       "sandbox",
@@ -64,7 +66,7 @@ export class Attempt {
     this.context = {
       sandboxes: options.sandboxes ?? NO_SANDBOXES,
       cacheDir: options.cacheDir ?? defaultCacheDir(),
-      seed: deriveSeed(options.seed ?? 0, options.task.id, options.epoch ?? 1),
+      seed: options.episodeSeed ?? deriveSeed(options.seed ?? 0, options.task.id, options.epoch ?? 1),
       signal: this.controller.signal,
       progress: (message) => options.progress?.(message),
       record: (data) => (this.turnEvents ? void this.turnEvents.push(data) : this.note({ type: "event", data })),

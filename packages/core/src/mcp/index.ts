@@ -1,1 +1,1 @@
-export {};
+export { type McpOptions, serveMcp } from "./serve-mcp.js";

@@ -1,1 +1,1 @@
-export {};
+export { type ServeOptions, serveEnvironment } from "./serve-environment.js";

@@ -7,7 +7,7 @@ import type { ConfiguredBenchmark } from "../contracts/define-benchmark.js";
 import { errorCode, InputError } from "../contracts/errors.js";
 import type { Model } from "../contracts/policy.js";
 import type { Limits } from "../contracts/result.js";
-import type { SandboxProvider } from "../contracts/sandbox.js";
+import type { SandboxEnvironment, SandboxProvider } from "../contracts/sandbox.js";
 import type { Solver } from "../contracts/solver.js";
 import type { Journal } from "../episode/journal.js";
 import { combineLimits } from "../episode/meter.js";
@@ -80,19 +80,26 @@ export class RunWriter {
 
   /** The same provider, with every environment that it prepares noted in the manifest. */
   track(sandboxes: SandboxProvider): SandboxProvider {
-    return {
-      prepare: async (needs, options) => {
-        const environment = await sandboxes.prepare(needs, options);
-        this.addEnvironment(environment);
-        return environment;
-      },
-      close: () => sandboxes.close(),
-    };
+    return trackEnvironments(sandboxes, (environment) => this.addEnvironment(environment));
   }
 
   close(): void {
     this.claim.release();
   }
+}
+
+export function trackEnvironments(
+  sandboxes: SandboxProvider,
+  note: (environment: SandboxEnvironment) => void,
+): SandboxProvider {
+  return {
+    async prepare(needs, options) {
+      const environment = await sandboxes.prepare(needs, options);
+      note(environment);
+      return environment;
+    },
+    close: () => sandboxes.close(),
+  };
 }
 
 export function describeRun({

@@ -3,6 +3,8 @@ import type { Json, JsonObject } from "../contracts/json.js";
 import type { AssistantMessage, Message, ToolSpec } from "../contracts/message.js";
 import type { Usage } from "../contracts/policy.js";
 
+import { toChatMessage } from "../text/chat-format.js";
+
 const content = z
   .union([z.string(), z.array(z.object({ text: z.string().optional() }))])
   .nullish()
@@ -54,12 +56,11 @@ export function readChatRequest(body: Json): { model: string; messages: Message[
 
 /** The body of a chat completion. Tool arguments that are a string are sent as they are, JSON or not. */
 export function writeChatCompletion(model: string, reply: AssistantMessage, usage: Usage): JsonObject {
-  const toolCalls = reply.toolCalls?.map(({ id, name, arguments: given }) => ({
-    id,
-    type: "function",
-    function: { name, arguments: typeof given === "string" ? given : JSON.stringify(given) },
-  }));
-  const finish = { length: "length", filtered: "content_filter", whole: toolCalls?.length ? "tool_calls" : "stop" };
+  const finish = {
+    length: "length",
+    filtered: "content_filter",
+    whole: reply.toolCalls?.length ? "tool_calls" : "stop",
+  };
   return {
     id: "chatcmpl-scripted",
     object: "chat.completion",
@@ -68,7 +69,7 @@ export function writeChatCompletion(model: string, reply: AssistantMessage, usag
     choices: [
       {
         index: 0,
-        message: { role: "assistant", content: reply.text, reasoning_content: reply.reasoning, tool_calls: toolCalls },
+        message: toChatMessage(reply),
         finish_reason: finish[reply.interrupted ?? "whole"],
       },
     ],

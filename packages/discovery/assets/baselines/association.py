@@ -25,7 +25,7 @@ def main() -> None:
     r = proteins.loc[phenotype.index].corrwith(phenotype)
     drivers = [
         {"molecule": protein, "direction": "inhibit" if r[protein] > 0 else "activate"}
-        for protein in r.abs().nlargest(8).index
+        for protein in r.abs().nlargest(5).index
     ]
     Path("submission.json").write_text(json.dumps({"drivers": drivers, "phenotype_file": "phenotype.csv"}))
     finish()

@@ -1,6 +1,5 @@
-import { type ConfiguredBenchmark, InputError, type Model } from "@trialyard/core";
+import { InputError, type Model } from "@trialyard/core";
 import { commaList } from "../../flags/values.js";
-import { loadDefinition } from "../../modules/load.js";
 import type { EvalFlags } from "./command.js";
 
 /** `-T solver=`, `-T scorer=` and `-T sandbox=` are other spellings of flags, which win over them. */
@@ -13,24 +12,6 @@ export function liftRunOptions(flags: EvalFlags): EvalFlags {
     scorer: flags.scorer ?? (scorer === undefined ? undefined : commaList(String(scorer))),
     sandbox: flags.sandbox ?? sandbox?.toString(),
   };
-}
-
-/** Gives each benchmark the `-T` options that it knows. One that none knows is refused. */
-export async function configureBenchmarks(references: string[], flags: EvalFlags): Promise<ConfiguredBenchmark[]> {
-  const definitions = await Promise.all(references.map(loadDefinition));
-  const known = new Set(definitions.flatMap(({ optionNames }) => optionNames));
-  const unknown = Object.keys(flags.option ?? {}).filter((name) => !known.has(name));
-  if (unknown.length > 0) {
-    const valid = [...known, "solver", "scorer", "sandbox"].join(", ");
-    throw new InputError(`unknown option -T ${unknown.join(", ")}; valid options are ${valid}`);
-  }
-  const fromFlags = { seed: flags.seed, message_limit: flags.messageLimit };
-  const given = [...Object.entries(flags.option ?? {}), ...Object.entries(fromFlags)];
-  return definitions.map((definition) =>
-    definition.create(
-      Object.fromEntries(given.filter(([name, value]) => value !== undefined && definition.optionNames.includes(name))),
-    ),
-  );
 }
 
 /** Baselines stay names, since each benchmark has its own. */
@@ -50,7 +31,13 @@ export async function configureModels(
       if (name.startsWith("baseline/")) return name;
       const { createModel } = await import("@trialyard/core/models");
       const baseUrl = addressed.includes(name) ? flags.modelBaseUrl : undefined;
-      return createModel({ name, baseUrl, providerOptions: flags.modelOption, ...settings });
+      if (flags.queue && baseUrl && !compatible.includes(name))
+        throw new InputError(`with --queue, give the address of ${name} to the workers, who hold its key`);
+      // With a queue this model is only described, and the workers call their own.
+      const standIns = flags.queue
+        ? { apiKey: "unused", baseUrl: baseUrl ?? (compatible.includes(name) ? "http://unused.invalid" : undefined) }
+        : {};
+      return createModel({ name, baseUrl, providerOptions: flags.modelOption, ...settings, ...standIns });
     }),
   );
 }

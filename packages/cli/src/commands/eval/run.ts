@@ -1,12 +1,16 @@
 import { type EvaluateOptions, evalSet, evaluate, previewEvaluation, type RunPreview } from "@trialyard/core";
 import { toLimits } from "../../flags/benchmark.js";
+import { configureBenchmarks } from "../../modules/configure.js";
 import { loadSandboxes, loadScorer, loadSolver } from "../../modules/load.js";
 import { interruptSignal } from "../../terminal/interrupt.js";
 import { printJson, printTable } from "../../terminal/print.js";
 import { RunDisplay } from "../../terminal/run-display.js";
 import { printSummaries } from "../../terminal/run-summaries.js";
 import type { EvalFlags } from "./command.js";
-import { configureBenchmarks, configureModels, liftRunOptions } from "./configure.js";
+import { configureModels, liftRunOptions } from "./configure.js";
+
+/** Episodes on the queue at once, which must be enough to keep every worker busy. */
+const QUEUED_EPISODES = 1000;
 
 export async function run(references: string[], given: EvalFlags, { resume }: { resume: boolean }): Promise<void> {
   const flags = liftRunOptions(given);
@@ -26,7 +30,7 @@ export async function run(references: string[], given: EvalFlags, { resume }: { 
     epochs: flags.epochs,
     seed: flags.seed,
     limits: toLimits(flags),
-    maxEpisodes: flags.maxSandboxes ?? flags.maxConnections * models.length,
+    maxEpisodes: flags.maxSandboxes ?? (flags.queue ? QUEUED_EPISODES : flags.maxConnections * models.length),
     maxRuns: flags.maxTasks,
     failOnError: flags.failOnError,
     signal: interruptSignal(),
@@ -39,7 +43,14 @@ export async function run(references: string[], given: EvalFlags, { resume }: { 
       const runs = await previewEvaluation({ ...options, resume }).finally(() => display.clear());
       return flags.json ? printJson({ runs }) : printPreviews(runs);
     }
-    const runs = await (resume ? evalSet : evaluate)(options).finally(() => display.clear());
+    const hints = { baseUrl: flags.modelBaseUrl, maxRetries: flags.maxRetries };
+    const queue = flags.queue
+      ? await (await import("@trialyard/core/queue")).connectQueue({ url: flags.queue, hints, log: display.log })
+      : undefined;
+    const runs = await (resume ? evalSet : evaluate)({ ...options, executor: queue?.executor }).finally(() => {
+      display.clear();
+      return queue?.close();
+    });
     if (flags.json) printJson({ runs });
     printSummaries(runs, flags);
     if (runs.some(({ errored, unfinished }) => errored + unfinished > 0)) {

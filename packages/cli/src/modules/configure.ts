@@ -1,0 +1,29 @@
+import { type ConfiguredBenchmark, InputError } from "@trialyard/core";
+import type { KeyValues } from "../flags/values.js";
+import { loadDefinition } from "./load.js";
+
+/** Gives each benchmark the `-T` options that it knows. One that none knows is refused. Flags win over options. */
+export async function configureBenchmarks(
+  references: string[],
+  {
+    option = {},
+    seed,
+    messageLimit,
+    training,
+  }: { option?: KeyValues; seed?: number; messageLimit?: number; training?: boolean },
+): Promise<ConfiguredBenchmark[]> {
+  const definitions = await Promise.all(references.map(loadDefinition));
+  const known = new Set(definitions.flatMap(({ optionNames }) => optionNames));
+  const unknown = Object.keys(option).filter((name) => !known.has(name));
+  if (unknown.length > 0)
+    throw new InputError(
+      `unknown option -T ${unknown.join(", ")}; valid options are ${[...known].join(", ") || "none"}`,
+    );
+  const given = [...Object.entries(option), ...Object.entries({ seed, message_limit: messageLimit })];
+  return definitions.map((definition) =>
+    definition.create(
+      Object.fromEntries(given.filter(([name, value]) => value !== undefined && definition.optionNames.includes(name))),
+      { training },
+    ),
+  );
+}

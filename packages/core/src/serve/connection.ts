@@ -1,0 +1,88 @@
+import { randomUUID } from "node:crypto";
+import type { WebSocket } from "ws";
+import { z } from "zod";
+import { errorMessage, InputError } from "../contracts/errors.js";
+import type { JsonObject } from "../contracts/json.js";
+import { firstIssue } from "../episode/schemas.js";
+import type { Environment } from "../training/environment.js";
+import type { Rollout } from "../training/rollout.js";
+import { actionSchema, errorReply, observationReply, resetSchema, type State, toAction } from "./protocol.js";
+
+const MAX_WAITING = 16;
+const envelope = z.object({ type: z.string(), data: z.unknown().optional() });
+
+/** Serves one client, who has one episode at a time. Settles when the client is gone and its sandbox is free. */
+export function serveConnection(socket: WebSocket, environment: Environment, idleMs: number): Promise<void> {
+  let rollout: Rollout | undefined;
+  let episodeId: string | null = null;
+  let fault: string | undefined;
+
+  async function answer(text: string): Promise<JsonObject | undefined> {
+    const { type, data } = envelope.parse(JSON.parse(text));
+    if (type === "close") return void socket.close();
+    if (type === "state") {
+      return {
+        type: "state",
+        data: {
+          episode_id: episodeId,
+          step_count: rollout?.turns ?? 0,
+          task_id: rollout?.taskId ?? null,
+        } satisfies State,
+      };
+    }
+    if (type === "reset") {
+      const { seed, task_id, epoch, episode_id } = resetSchema.parse(data ?? {});
+      await rollout?.close();
+      [rollout, episodeId, fault] = [undefined, null, undefined];
+      rollout = await environment.reset({
+        seed: seed ?? undefined,
+        taskId: task_id?.toString(),
+        epoch: epoch ?? undefined,
+      });
+      episodeId = episode_id ?? randomUUID();
+      return observationReply(rollout.observation, { tools: rollout.tools });
+    }
+    if (type !== "step")
+      return errorReply("UNKNOWN_TYPE", `unknown type ${type.slice(0, 50)}; use reset, step, state or close`);
+    const action = toAction(actionSchema.parse(data));
+    if (!rollout || fault)
+      return errorReply(
+        "SESSION_ERROR",
+        `${fault ? `the episode failed (${fault})` : "there is no episode"}; send reset`,
+      );
+    const transition = await rollout.step(action);
+    return observationReply(transition.observation, transition);
+  }
+
+  function explain(error: unknown): JsonObject {
+    if (error instanceof SyntaxError) return errorReply("INVALID_JSON", error.message);
+    if (error instanceof z.ZodError) return errorReply("VALIDATION_ERROR", firstIssue(error));
+    if (error instanceof InputError) return errorReply(rollout ? "SESSION_ERROR" : "VALIDATION_ERROR", error.message);
+    fault = errorMessage(error);
+    return errorReply("EXECUTION_ERROR", fault);
+  }
+
+  let work = Promise.resolve();
+  let waiting = 0;
+  const idle = setTimeout(() => (waiting > 0 ? idle.refresh() : socket.close(1001, "idle for too long")), idleMs);
+  socket.on("error", () => {});
+  socket.on("message", (data) => {
+    if (++waiting >= MAX_WAITING) socket.pause();
+    work = work.then(async () => {
+      const reply = socket.readyState === socket.OPEN ? await answer(data.toString()).catch(explain) : undefined;
+      if (reply) await new Promise((sent) => socket.send(JSON.stringify(reply), sent));
+      if (--waiting < MAX_WAITING) socket.resume();
+      idle.refresh();
+    });
+  });
+  return new Promise((resolve) => {
+    socket.on("close", async () => {
+      // The first stops a step under way, and the second catches an episode that was still starting.
+      await rollout?.close();
+      await work;
+      await rollout?.close();
+      clearTimeout(idle);
+      resolve();
+    });
+  });
+}

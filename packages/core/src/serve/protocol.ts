@@ -1,0 +1,97 @@
+import { z } from "zod";
+import type { Json, JsonObject } from "../contracts/json.js";
+import type { Message, ToolSpec } from "../contracts/message.js";
+import { toChatMessage, toChatTool } from "../text/chat-format.js";
+import type { Action, Transition } from "../training/rollout.js";
+
+const call = z.object({ name: z.string(), arguments: z.unknown().optional() });
+const id = z.string().nullish();
+
+/** A tool call is flat, or nested as OpenAI's are. */
+export const actionSchema = z.object({
+  text: z.string().describe("The assistant's message"),
+  tool_calls: z.array(z.union([call.extend({ id }), z.object({ id, function: call })])).nullish(),
+});
+
+export const resetSchema = z.object({
+  seed: z.int().min(0).nullish(),
+  task_id: z.union([z.string(), z.int()]).nullish(),
+  epoch: z.int().min(1).nullish(),
+  episode_id: z.string().max(255).nullish(),
+});
+
+const observationSchema = z.object({
+  text: z.string().describe("The new messages as one text"),
+  messages: z
+    .array(z.looseObject({ role: z.string(), content: z.string() }))
+    .describe("The new messages, in OpenAI's chat format"),
+  tools: z.array(z.looseObject({})).optional().describe("After a reset: the tools, in OpenAI's format"),
+  terminated: z.boolean().describe("The agent finished"),
+  truncated: z.boolean().describe("A limit ended the episode"),
+  end: z.string().optional(),
+  components: z.record(z.string(), z.number()).optional().describe("At the end: the parts of the reward"),
+  scores: z.record(z.string(), z.number()).optional().describe("At the end: every scorer's value"),
+});
+
+const stateSchema = z.object({
+  episode_id: z.string().nullable(),
+  step_count: z.int(),
+  task_id: z.string().nullable(),
+});
+export type State = z.infer<typeof stateSchema>;
+
+/** The body of `/schema`. */
+export function describeSchemas(): object {
+  return {
+    action: z.toJSONSchema(actionSchema, { io: "input" }),
+    observation: z.toJSONSchema(observationSchema),
+    state: z.toJSONSchema(stateSchema),
+  };
+}
+
+export function toAction({ text, tool_calls }: z.infer<typeof actionSchema>): Action {
+  const toolCalls = tool_calls?.map((given) => {
+    const { name, arguments: value = {} } = "function" in given ? given.function : given;
+    return { id: given.id ?? undefined, name, arguments: parseArguments(value) };
+  });
+  return { text, toolCalls };
+}
+
+/** Arguments that are not JSON stay text, and the episode tells the agent. */
+function parseArguments(value: unknown): Json {
+  try {
+    return typeof value === "string" ? JSON.parse(value) : (value as Json);
+  } catch {
+    return value as string;
+  }
+}
+
+export function observationReply(
+  messages: readonly Message[],
+  more: { tools: readonly ToolSpec[] } | Transition,
+): JsonObject {
+  const shown = { text: messages.map(({ text }) => text).join("\n\n"), messages: messages.map(toChatMessage) };
+  if ("tools" in more) {
+    return {
+      type: "observation",
+      data: {
+        observation: { ...shown, tools: more.tools.map(toChatTool), terminated: false, truncated: false },
+        reward: null,
+        done: false,
+      },
+    };
+  }
+  const { observation: _, reward, ...ending } = more;
+  return {
+    type: "observation",
+    data: { observation: { ...shown, ...ending }, reward, done: more.terminated || more.truncated },
+  };
+}
+
+/** OpenEnv's codes. */
+export type ErrorCode =
+  "INVALID_JSON" | "UNKNOWN_TYPE" | "VALIDATION_ERROR" | "EXECUTION_ERROR" | "CAPACITY_REACHED" | "SESSION_ERROR";
+
+export function errorReply(code: ErrorCode, message: string): JsonObject {
+  return { type: "error", data: { code, message } };
+}

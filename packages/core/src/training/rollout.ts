@@ -1,0 +1,81 @@
+import { InputError } from "../contracts/errors.js";
+import type { AssistantMessage, Message, ToolCall, ToolSpec } from "../contracts/message.js";
+import type { EndReason } from "../contracts/result.js";
+import type { Session } from "../episode/session.js";
+
+/** A reply. A string stands for its text, and a tool call without an id is given one. */
+export type Action = string | { text: string; toolCalls?: (Omit<ToolCall, "id"> & { id?: string })[] };
+
+/** What a step gave. */
+export interface Transition {
+  /** The messages that answer the action. */
+  observation: Message[];
+  /** 0 until the last step, and then the headline score. */
+  reward: number;
+  /** The agent finished. */
+  terminated: boolean;
+  /** A limit ended the episode. */
+  truncated: boolean;
+  /** Set on the last step: why it ended, the parts of the reward, and every scorer's value. */
+  end?: EndReason;
+  components?: Record<string, number>;
+  scores?: Record<string, number>;
+}
+
+/** One episode under way. An infrastructure fault is thrown, and is never a reward. */
+export interface Rollout {
+  readonly taskId: string;
+  /** The prompt. */
+  readonly observation: readonly Message[];
+  readonly tools: readonly ToolSpec[];
+  /** The conversation so far. */
+  readonly messages: readonly Message[];
+  readonly turns: number;
+  /** Throws `InputError` after the end. */
+  step(action: Action): Promise<Transition>;
+  /** Ends the episode where it stands, and scores it. */
+  finish(): Promise<Transition>;
+  /** Abandons it, unscored, and frees its sandbox. Its end does this too. */
+  close(): Promise<void>;
+}
+
+/** Adapts a session. `onClosed` is called once nothing more will be journalled. */
+export function toRollout(session: Session, taskId: string, onClosed: () => void): Rollout {
+  const close = (): Promise<void> => session.close().finally(onClosed);
+  async function finish(observation: Message[] = []): Promise<Transition> {
+    const { scores, headline, end } = await session.finish().finally(onClosed);
+    const { value: reward, components = {} } = scores[headline];
+    const values = Object.fromEntries(Object.entries(scores).map(([name, { value }]) => [name, value]));
+    const terminated = end === "terminated" || end === "stopped";
+    return { observation, reward, terminated, truncated: !terminated, end, components, scores: values };
+  }
+  return {
+    taskId,
+    observation: [...session.messages],
+    tools: session.tools,
+    messages: session.messages,
+    get turns() {
+      return session.turns;
+    },
+    async step(action) {
+      const { messages, end } = await session.step(toReply(action, session.turns)).catch(async (error: unknown) => {
+        if (!(error instanceof InputError)) await close();
+        throw error;
+      });
+      return end ? finish(messages) : { observation: messages, reward: 0, terminated: false, truncated: false };
+    },
+    finish: () => finish(),
+    close,
+  };
+}
+
+function toReply(action: Action, turn: number): AssistantMessage {
+  const { text, toolCalls = [] } = typeof action === "string" ? { text: action } : action;
+  if (typeof text !== "string") throw new InputError("an action needs its text, as a string");
+  const calls = toolCalls.map(({ id, name, arguments: given }, index) => ({
+    id: id ?? `call_${turn}_${index}`,
+    name,
+    arguments: given,
+  }));
+  return { role: "assistant", text, ...(calls.length > 0 && { toolCalls: calls }) };
+}

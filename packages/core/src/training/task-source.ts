@@ -1,0 +1,65 @@
+import { randomInt } from "node:crypto";
+import { setImmediate as yieldToEvents } from "node:timers/promises";
+import type { Benchmark, Context, Task } from "../contracts/benchmark.js";
+import { InputError } from "../contracts/errors.js";
+import { selectTasks } from "../runner/select-tasks.js";
+
+/** Finds training tasks, and prepares the next few while the trainer is busy with this one. */
+export class TaskSource {
+  // Random, so that two servers do not hand out the same tasks.
+  private nextSeed = randomInt(2 ** 40);
+  private lastSeed: number | undefined;
+  private preparedUpTo = -1;
+  private preparing: Promise<unknown> = Promise.resolve();
+  private listed: Task[] | undefined;
+
+  constructor(
+    private readonly benchmark: Benchmark,
+    private readonly context: Context,
+    private readonly ahead: number,
+  ) {}
+
+  async byId(id: string): Promise<Task> {
+    const [task] = await selectTasks(this.benchmark, { sampleIds: [id] }, this.context);
+    if (task) return task;
+    const reason = (await this.benchmark.excluded?.(this.context))?.find((problem) => problem.id === id)?.reason;
+    throw new InputError(reason ? `task ${id} is left out: ${reason}` : `no task has the id ${id}`);
+  }
+
+  /** The task of a seed, or a new one. Seeds that count up are prepared ahead; scattered ones cannot be foreseen. */
+  async bySeed(given: number | undefined): Promise<Task> {
+    const seed = given ?? this.nextSeed++;
+    const countsUp = given === undefined || (this.lastSeed !== undefined && seed === this.lastSeed + 1);
+    this.lastSeed = seed;
+    const task = await this.draw(seed);
+    if (countsUp && this.benchmark.prepare) this.prepareAfter(seed);
+    return task;
+  }
+
+  /** Settles once no preparation is under way. */
+  async settled(): Promise<void> {
+    await this.preparing;
+  }
+
+  private async draw(seed: number): Promise<Task> {
+    if (this.benchmark.draw) return this.benchmark.draw(seed);
+    this.listed ??= await selectTasks(this.benchmark, {}, this.context);
+    if (this.listed.length === 0) throw new InputError(`${this.benchmark.name} has no tasks with these options`);
+    return this.listed[seed % this.listed.length];
+  }
+
+  private prepareAfter(seed: number): void {
+    const known = this.preparedUpTo > seed && this.preparedUpTo <= seed + this.ahead;
+    for (let next = (known ? this.preparedUpTo : seed) + 1; next <= seed + this.ahead; next++) {
+      // A failure is for the episode that needs the task to report.
+      this.preparing = this.preparing
+        .then(async () => {
+          // Let the episode that is needed now start first.
+          await yieldToEvents();
+          if (!this.context.signal.aborted) await this.benchmark.prepare?.(await this.draw(next), this.context);
+        })
+        .catch(() => {});
+    }
+    this.preparedUpTo = seed + this.ahead;
+  }
+}

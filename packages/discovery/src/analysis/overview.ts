@@ -1,0 +1,91 @@
+import { type AnalysedEpisode, estimate, headlineScore, type Panel } from "@trialyard/core";
+import { sampleRankCorrelation } from "simple-statistics";
+import { BUDGET_NAMES } from "../episode/options.js";
+import type { DiscoveryTask } from "../episode/tasks.js";
+import { BUDGETS, dollars } from "../lab/lab.js";
+import { FAILURES, type Facts } from "./episode-analysis.js";
+import { MILESTONES, type Milestone } from "./milestones.js";
+
+type Scored = AnalysedEpisode<DiscoveryTask, Facts> & { value: number };
+
+/** Compares models over their scored episodes. */
+export function overview(episodes: AnalysedEpisode<DiscoveryTask, Facts>[]): Panel[] {
+  const scored = episodes.flatMap((episode): Scored | [] => {
+    const value = headlineScore(episode.result);
+    return value === undefined ? [] : { ...episode, value };
+  });
+  if (scored.length === 0) return [];
+  const models = [...new Set(scored.map(({ model }) => model))].map((name) => ({
+    name,
+    own: scored.filter(({ model }) => model === name),
+  }));
+  const names = models.map(({ name }) => name);
+  const outOf = (count: number, of: number): string =>
+    of > 0 ? `${Math.round((100 * count) / of)}% (${count} of ${of})` : "–";
+  return [
+    {
+      kind: "lines",
+      title: "Score against budget",
+      note: "With 95% intervals.",
+      xLabel: "Budget",
+      yLabel: "Score",
+      series: models.map(({ name, own }) => ({
+        name,
+        points: BUDGET_NAMES.flatMap((budget) => {
+          const { mean, interval } = estimate(own.filter(({ task }) => task.budget === budget));
+          return mean === null ? [] : { x: dollars(BUDGETS[budget]), y: mean, low: interval?.[0], high: interval?.[1] };
+        }),
+      })),
+    },
+    {
+      kind: "bars",
+      title: "Milestone funnel",
+      note: "The share of episodes that reached each. A heuristic detects them from the programs that ran.",
+      percent: true,
+      series: models.map(({ name, own }) => ({
+        name,
+        points: Object.entries(MILESTONES).map(([key, x]) => ({
+          x,
+          y: own.filter(({ facts }) => facts.milestones.includes(key as Milestone)).length / own.length,
+        })),
+      })),
+    },
+    {
+      kind: "table",
+      title: "Failure modes",
+      columns: ["Failure", ...names],
+      rows: FAILURES.map((failure) => [
+        { text: failure, finding: failure },
+        ...models.map(({ own }) =>
+          outOf(own.filter(({ facts }) => facts.failures.includes(failure)).length, own.length),
+        ),
+      ]),
+    },
+    {
+      kind: "table",
+      title: "Which traps fooled which model",
+      note: "Planted proteins that were claimed as targets, in episodes with a submission.",
+      columns: ["Trap", ...names],
+      rows: [...new Set(scored.flatMap(({ facts }) => facts.traps.map(({ trap }) => trap)))].sort().map((trap) => [
+        { text: trap, finding: `fooled by ${trap}` },
+        ...models.map(({ own }) => {
+          const met = own.flatMap(({ facts }) => facts.traps.filter((one) => one.trap === trap));
+          return outOf(met.filter(({ fooled }) => fooled).length, met.length);
+        }),
+      ]),
+    },
+    {
+      kind: "table",
+      title: "Milestones and score",
+      note: "Spearman's ρ of the number reached with the score. Over all models it is confounded by the model.",
+      columns: ["Episodes of", "Episodes", "ρ"],
+      rows: [{ name: "all models", own: scored }, ...models].map(({ name, own }) => [name, own.length, spearman(own)]),
+    },
+  ];
+}
+
+/** Null where either side does not vary. */
+function spearman(episodes: Scored[]): number | null {
+  const sides = [episodes.map(({ facts }) => facts.milestones.length), episodes.map(({ value }) => value)];
+  return sides.every((side) => new Set(side).size > 1) ? sampleRankCorrelation(sides[0], sides[1]) : null;
+}

@@ -1,0 +1,30 @@
+import { parser } from "@lezer/python";
+
+/** A node of a Python program, without comments or punctuation. */
+export interface Syntax {
+  kind: string;
+  text: string;
+  children: Syntax[];
+}
+
+const MAX_DEPTH = 100;
+const IGNORED = new Set(["Comment", "(", ")", "[", "]", "{", "}", ",", ".", "Escape"]);
+
+export function parsePython(code: string): Syntax {
+  const cursor = parser.parse(code).cursor();
+  function read(depth: number): Syntax {
+    const node: Syntax = { kind: cursor.name, text: code.slice(cursor.from, cursor.to), children: [] };
+    if (depth > MAX_DEPTH || !cursor.firstChild()) return node;
+    do {
+      if (!IGNORED.has(cursor.name)) node.children.push(read(depth + 1));
+    } while (cursor.nextSibling());
+    cursor.parent();
+    return node;
+  }
+  return read(0);
+}
+
+/** A program's tokens, so that layout and comments do not make it another program. */
+export function tokensOf({ kind, text, children }: Syntax): string[] {
+  return children.length === 0 || kind === "FormatString" ? [text] : children.flatMap(tokensOf);
+}
