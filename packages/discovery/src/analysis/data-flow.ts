@@ -6,6 +6,7 @@ import {
   DESCRIBERS,
   fileTags,
   IDENTIFIERS,
+  KINDS,
   LISTERS,
   MAPPERS,
   READERS,
@@ -139,6 +140,7 @@ export class DataFlow {
         : this.select(owner, [name]);
     }
     const key = this.all(keys);
+    if (/\.[cr]_$/.test(object.text)) return key;
     const names = named(key, "column:");
     if (names.length === 1 && names[0] === "subject_id") return identifiers(owner);
     // An index passes on how it was chosen, and a mask also what it was made of.
@@ -176,7 +178,7 @@ export class DataFlow {
   private binary({ children: [left, operator, ...right] }: Syntax): Tags {
     const sides = [this.visit(left), this.all(right)];
     const both = union(...sides);
-    if (operator?.kind === "CompareOp") return both.add("mask");
+    if (operator?.kind === "CompareOp") return keep(both, (tag) => !tag.startsWith("column:")).add("mask");
     if ((operator?.text === "/" || operator?.text === "*") && both.has("pqtl") && both.has("gwas"))
       this.found.add("instrumental");
     const differ =
@@ -211,7 +213,7 @@ export class DataFlow {
       return value;
     }
     if (READERS.has(name)) return this.read(all);
-    if (LISTERS.has(name)) return all.has("file:released") ? all.add("listing").add("released") : all;
+    if (LISTERS.has(name)) return all.has("file:released") ? all.add("released") : all;
     if (WRITERS.has(name))
       for (const file of named(all, "column:"))
         this.files.set(
@@ -225,18 +227,22 @@ export class DataFlow {
       return relate(formula ? this.select(all, named(all, "column:")) : all, REGRESSIONS.has(name), this.found);
     }
     if (name === "print" || name === "info") this.notePrinted(all, given);
-    return this.transform(name, receiver, all);
+    return this.transform(name, receiver, union(...values));
   }
 
-  private transform(name: string, receiver: Tags, all: Set<Tag>): Tags {
+  private transform(name: string, receiver: Tags, given: Tags): Tags {
+    const all = union(receiver, given);
     if (name === "len" || name === "range" || name === "ones") return NOTHING;
     if (name === "isin") return union(all.has("cases") ? ["outcome"] : [], ["mask"]);
     if (name === "filter") return this.select(receiver, named(all, "column:"));
-    if (name === "groupby")
+    if (name === "groupby") {
+      const columns = named(given, "column:");
+      const keys = [...given].some(isKind) ? given : this.select(receiver, columns);
       return union(
-        keep(receiver, (tag) => !tag.includes(":")),
-        ["column:grouped"],
+        receiver,
+        KINDS.filter((kind) => keys.has(kind)).map((kind): Tag => `by_${kind}`),
       );
+    }
     if (name === "merge" || name === "join" || name === "set_index" || name === "dropna" || name === "sort_values") {
       return [...all].some(isKind) ? keep(all, (tag) => !tag.includes(":")) : all;
     }
@@ -245,17 +251,8 @@ export class DataFlow {
       this.found.add("image_phenotype");
       return new Set([all.has("visit2") ? "outcome" : "phenotype", "result"]);
     }
-    return all.has("column:grouped")
-      ? relate(union(all, this.groupedBy(receiver)), false, this.found)
-      : all.add("result");
-  }
-
-  /** Means by group relate the measure to whatever else the table holds of the disease. */
-  private groupedBy(table: Tags): Tag[] {
-    return table.has("outcome") &&
-      [...this.variables.values()].some((value) => value.has("phenotype") && value.has("outcome"))
-      ? ["phenotype"]
-      : [];
+    const groups = named(all, "by_") as Tag[];
+    return groups.length > 0 ? relate(union(all, groups), false, this.found) : all.add("result");
   }
 
   private read(given: Tags): Tags {

@@ -16,7 +16,8 @@ export function parsePython(code: string): Syntax {
     const node: Syntax = { kind: cursor.name, text: code.slice(cursor.from, cursor.to), children: [] };
     if (depth > MAX_DEPTH || !cursor.firstChild()) return node;
     do {
-      if (!IGNORED.has(cursor.name)) node.children.push(read(depth + 1));
+      if (cursor.name === "Subscript") node.children.push(...read(depth + 1).children);
+      else if (!IGNORED.has(cursor.name)) node.children.push(read(depth + 1));
     } while (cursor.nextSibling());
     cursor.parent();
     return node;

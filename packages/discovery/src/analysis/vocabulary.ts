@@ -5,7 +5,7 @@ export type Kind = (typeof KINDS)[number];
 /**
  * What is known of a value. `file:` and `column:` are what a string could name. `pqtl` and `gwas` are a variant's
  * effects on proteins and on disease, `result` is any statistic, `released` is data straight from the release, and
- * `many` marks scans read in a loop.
+ * `many` marks scans read in a loop, and `by_` what a table is grouped by.
  */
 export type Tag =
   | Kind
@@ -18,7 +18,7 @@ export type Tag =
   | "mask"
   | "cases"
   | "visit2"
-  | "listing";
+  | `by_${Kind}`;
 
 const FILES: [RegExp, Tag[]][] = [
   [/imaging_visit2/, ["scan", "visit2"]],
@@ -73,7 +73,5 @@ export const REDUCERS = names(
 );
 export const MAPPERS = names("map imap imap_unordered starmap apply submit delayed transform");
 /** They give facts about a table, and not its data. */
-export const DESCRIBERS = names(
-  "shape columns dtypes dtype head tail describe info isna isnull value_counts files keys schema names nunique metadata",
-);
+export const DESCRIBERS = names("shape dtypes dtype describe isna isnull value_counts nunique");
 export const IDENTIFIERS = names("subject_id index stem name");

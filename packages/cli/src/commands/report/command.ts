@@ -1,3 +1,39 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import { examples, wholeNumber } from "../../flags/values.js";
 
-export function addReportCommands(_program: Command): void {}
+export interface ExportFlags {
+  format: "csv" | "chat" | "inspect" | "atif";
+  out: string;
+  json?: boolean;
+}
+
+export function addReportCommands(program: Command): void {
+  program
+    .command("report")
+    .description("write one HTML file about some runs, which needs no network")
+    .argument("<dir...>", "runs, or log folders of runs")
+    .option("--out <file>", "where to write it", "report.html")
+    .option("--json", "print one JSON document")
+    .addHelpText("after", examples("trialyard report logs --out report.html"))
+    .action(async (paths: string[], flags: { out: string; json?: boolean }) =>
+      (await import("./run.js")).report(paths, flags),
+    );
+  program
+    .command("view")
+    .description("serve the report on loopback, and follow live runs")
+    .argument("[dir...]", "runs, or log folders of runs", ["logs"])
+    .option("--port <n>", "0 takes a free one", wholeNumber(0, 65_535), 7676)
+    .addHelpText("after", examples("trialyard view logs"))
+    .action(async (paths: string[], flags: { port: number }) => (await import("./run.js")).view(paths, flags));
+  program
+    .command("export")
+    .description("write a run for a spreadsheet, for fine-tuning, for Inspect or for Harbor")
+    .argument("<run>", "a run's folder, or a log folder of runs")
+    .addOption(
+      new Option("--format <name>", "what to write").choices(["csv", "chat", "inspect", "atif"]).makeOptionMandatory(),
+    )
+    .requiredOption("--out <path>", "a file; a folder for atif, and for inspect with several runs")
+    .option("--json", "print one JSON document")
+    .addHelpText("after", examples("trialyard export logs/discovery_baseline-analyst --format csv --out episodes.csv"))
+    .action(async (path: string, flags: ExportFlags) => (await import("./run.js")).exportTo(path, flags));
+}

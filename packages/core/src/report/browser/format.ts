@@ -1,0 +1,24 @@
+export function fixed(value: number | null | undefined, digits = 3): string {
+  return value === null || value === undefined ? "–" : value.toFixed(digits).replace("-", "−");
+}
+
+export function interval(range: [number, number] | null): string {
+  return range ? `${fixed(range[0])} to ${fixed(range[1])}` : "–";
+}
+
+export function money(usd: number | null): string {
+  return usd === null ? "–" : `$${usd.toFixed(2)}`;
+}
+
+export function count(value: number): string {
+  return value.toLocaleString("en-US");
+}
+
+export function words(name: string): string {
+  return name.replaceAll("_", " ");
+}
+
+/** Each run keeps its colour throughout. The values are in the style sheet, by theme. */
+export function colourOf(name: string, names: string[]): string {
+  return `var(--series-${[...names].sort().indexOf(name) % 8})`;
+}

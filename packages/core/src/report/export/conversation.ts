@@ -1,0 +1,19 @@
+import type { Message } from "../../contracts/message.js";
+import type { EpisodeRecord } from "../../contracts/record.js";
+
+/** Every message of an episode, in order. */
+export function conversation({ prompt, turns }: EpisodeRecord): Message[] {
+  return [...prompt, ...turns.flatMap(({ reply, messages }) => [reply, ...messages])];
+}
+
+/** JSON that Python reads: half a surrogate pair is replaced, since it cannot be encoded. */
+export function toJson(value: unknown): string {
+  return JSON.stringify(value, (_, member) =>
+    typeof member === "string" ? member.replace(/\p{Surrogate}/gu, "\uFFFD") : member,
+  );
+}
+
+/** Both formats want a call's arguments as an object. */
+export function argumentsObject(given: unknown): object {
+  return given instanceof Object && !Array.isArray(given) ? given : { unparsed: given };
+}

@@ -1,0 +1,48 @@
+import { stringify } from "csv-stringify/sync";
+import { headlineScore } from "../../statistics/summarise.js";
+import type { Run } from "../../store/run.js";
+
+/** A row for each episode. An episode without a score has an empty cell, and never a 0. */
+export async function* toCsv(runs: Run[]): AsyncIterable<string> {
+  const rows: Record<string, unknown>[] = [];
+  for (const run of runs) {
+    for await (const { task, epoch, result, turns, usage, costUsd } of run.episodes()) {
+      const scores = Object.entries(result?.status === "scored" ? result.scores : {});
+      rows.push({
+        benchmark: run.manifest.benchmark.name,
+        model: run.manifest.model.name,
+        task: task.id,
+        epoch,
+        status: result?.status ?? "unfinished",
+        score: headlineScore(result),
+        end: result?.status === "scored" ? result.end : undefined,
+        error:
+          result?.status === "errored"
+            ? `${result.boundary}: ${result.message}`
+            : result?.status === "skipped"
+              ? result.reason
+              : undefined,
+        turns: turns.length,
+        input_tokens: usage.inputTokens,
+        output_tokens: usage.outputTokens,
+        cost_usd: costUsd,
+        cluster: task.cluster,
+        ...Object.fromEntries(Object.entries(task.tags ?? {}).map(([name, value]) => [`tag.${name}`, value])),
+        ...Object.fromEntries(
+          scores.flatMap(([name, { value, components = {} }]) => [
+            [`score.${name}`, value],
+            ...Object.entries(components).map(([part, points]) => [`score.${name}.${part}`, points]),
+          ]),
+        ),
+      });
+    }
+  }
+  const columns = [...new Set(rows.flatMap(Object.keys))];
+  // A spreadsheet would run text that starts like a formula. Numbers, negative ones too, stay numbers.
+  const defuse = (cell: unknown): unknown =>
+    typeof cell === "string" && /^(\s*[=+\-@＝＋－＠]|[\t\r])/.test(cell) ? `'${cell}` : cell;
+  yield stringify(
+    [columns, ...rows.map((row) => columns.map((column) => row[column]))].map((cells) => cells.map(defuse)),
+    { quoted_match: /[;\t]/ },
+  );
+}

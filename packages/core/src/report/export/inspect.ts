@@ -1,0 +1,149 @@
+import type { Message } from "../../contracts/message.js";
+import type { EpisodeOutcome, EpisodeRecord } from "../../contracts/record.js";
+import type { EndReason } from "../../contracts/result.js";
+import { summarise } from "../../statistics/summarise.js";
+import type { RunManifest } from "../../store/manifest.js";
+import type { Run } from "../../store/run.js";
+import { argumentsObject, conversation, toJson } from "./conversation.js";
+
+/** A run as Inspect's JSON log, a sample at a time. Empty fields are there because its viewer needs them. */
+export async function* toInspectLog(run: Run): AsyncIterable<string> {
+  const { manifest } = run;
+  const { id, createdAt, benchmark, model, limits, epochs } = manifest;
+  const outcomes = await run.outcomes();
+  const summary = summarise(outcomes, manifest);
+  const ids = [...new Set(outcomes.map(({ task }) => task.id))];
+  const metric = (name: string, value: number | null): object =>
+    value === null ? {} : { [name]: { name, value, params: {} } };
+  const header = {
+    version: 2,
+    status: summary.unfinished === 0 ? "success" : run.isLive() ? "started" : "cancelled",
+    eval: {
+      eval_id: id,
+      run_id: id,
+      created: createdAt,
+      task: benchmark.name,
+      task_id: id,
+      task_version: benchmark.version,
+      task_attribs: {},
+      task_args: benchmark.options,
+      task_args_passed: benchmark.options,
+      dataset: { name: benchmark.name, samples: ids.length, sample_ids: ids, shuffled: false },
+      model: model.name,
+      model_generate_config: {},
+      model_args: model.settings,
+      config: { epochs, message_limit: limits.messages, token_limit: limits.tokens },
+      packages: {},
+    },
+    plan: { name: "plan", steps: [], config: {} },
+    results: {
+      total_samples: summary.episodes,
+      completed_samples: summary.scored,
+      scores: Object.entries(summary.scorers).map(([name, { mean, stderr }]) => ({
+        name,
+        scorer: name,
+        params: {},
+        metrics: { ...metric("mean", mean), ...metric("stderr", stderr) },
+      })),
+    },
+    stats: { started_at: createdAt, completed_at: "", model_usage: { [model.name]: toUsage(summary) } },
+  };
+  yield `${toJson(header).slice(0, -1)},"samples":[`;
+  let separator = "\n";
+  for await (const record of run.episodes()) {
+    yield separator + toJson(toSample(manifest, record));
+    separator = ",\n";
+  }
+  yield "\n]}\n";
+}
+
+function toSample({ id, model, limits }: RunManifest, record: EpisodeRecord): object {
+  const { task, epoch, result, prompt, turns } = record;
+  const last = turns.at(-1)?.reply;
+  const reached: Partial<Record<EndReason, object>> = {
+    message_limit: { type: "message", limit: limits.messages ?? 0 },
+    token_limit: { type: "token", limit: limits.tokens ?? 0 },
+    time_limit: { type: "working", limit: limits.seconds ?? 0 },
+    cost_limit: { type: "cost", limit: limits.costUsd ?? 0 },
+    context_limit: { type: "context", limit: -1 },
+  };
+  const fault =
+    result?.status === "errored"
+      ? `${result.boundary}: ${result.message}`
+      : result?.status === "skipped"
+        ? `skipped: ${result.reason}`
+        : "unfinished";
+  return {
+    id: task.id,
+    epoch,
+    uuid: `${id}/${task.id}/${epoch}`,
+    input: prompt.map(toMessage),
+    target: "",
+    messages: conversation(record).map(toMessage),
+    output: {
+      model: model.name,
+      completion: last?.text ?? "",
+      choices: last ? [{ message: toMessage(last), stop_reason: last.toolCalls?.length ? "tool_calls" : "stop" }] : [],
+    },
+    ...(result?.status === "scored"
+      ? {
+          scores: Object.fromEntries(
+            Object.entries(result.scores).map(([name, { value, ...metadata }]) => [
+              name,
+              { value, metadata, history: [] },
+            ]),
+          ),
+          limit: reached[result.end],
+        }
+      : { error: { message: fault, traceback: fault, traceback_ansi: fault } }),
+    metadata: { ...task.tags, cluster: task.cluster },
+    store: {},
+    events: [],
+    attachments: {},
+    model_usage: { [model.name]: toUsage(record) },
+    started_at: record.startedAt,
+    completed_at: record.updatedAt,
+  };
+}
+
+function toMessage(message: Message): object {
+  const { role, text } = message;
+  if (role === "tool") {
+    return {
+      role,
+      content: text,
+      tool_call_id: message.callId,
+      function: message.name,
+      error: message.isError ? { type: "unknown", message: text } : undefined,
+    };
+  }
+  if (role !== "assistant") return { role, content: text };
+  return {
+    role,
+    content: message.reasoning
+      ? [
+          { type: "reasoning", reasoning: message.reasoning },
+          { type: "text", text },
+        ]
+      : text,
+    tool_calls: message.toolCalls?.map((call) => ({
+      id: call.id,
+      function: call.name,
+      arguments: argumentsObject(call.arguments),
+      type: "function",
+    })),
+  };
+}
+
+/** Inspect's input tokens leave out the cached ones. */
+function toUsage({ usage, costUsd }: Pick<EpisodeOutcome, "usage" | "costUsd">): object {
+  return {
+    input_tokens: usage.inputTokens - (usage.cacheReadTokens ?? 0) - (usage.cacheWriteTokens ?? 0),
+    output_tokens: usage.outputTokens,
+    total_tokens: usage.inputTokens + usage.outputTokens,
+    input_tokens_cache_read: usage.cacheReadTokens,
+    input_tokens_cache_write: usage.cacheWriteTokens,
+    reasoning_tokens: usage.reasoningTokens,
+    total_cost: costUsd ?? undefined,
+  };
+}
