@@ -21,3 +21,14 @@ export function startCli(args: string[], { cwd, env }: Options = {}) {
 export function runCli(args: string[], options?: Options) {
   return startCli(args, options).done;
 }
+
+/** Starts `serve` or `view` on a free port. */
+export async function startServing(args: string[]) {
+  const { child, output, done } = startCli([...args, "--port", "0"]);
+  const listening = new Promise<string>((resolve) =>
+    child.stdout.on("data", () => resolve(/http:[^\s,]+/.exec(output.stdout)![0])),
+  );
+  const url = await Promise.race([listening, done.then(({ stderr }) => stderr)]);
+  if (!url.startsWith("http:")) throw new Error(url);
+  return { url, pid: child.pid!, stop: () => (child.kill("SIGTERM"), done) };
+}

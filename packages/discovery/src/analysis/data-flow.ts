@@ -1,38 +1,35 @@
-import { isKind, keep, type ProgramMilestone, relate, type Tags, union } from "./findings.js";
+import { dataOf, describe, keep, kindsOf, named, Operations, type Tags, union } from "./operations.js";
 import type { Syntax } from "./syntax.js";
 import {
-  ASSOCIATIONS,
-  columnKind,
   DESCRIBERS,
-  fileTags,
   IDENTIFIERS,
-  KINDS,
   LISTERS,
   MAPPERS,
   READERS,
-  REDUCERS,
-  REGRESSIONS,
+  SHELLS,
+  stringTags,
   type Tag,
+  unquote,
   WRITERS,
 } from "./vocabulary.js";
 
 const NOTHING: Tags = new Set();
 const MAX_DEPTH = 8;
+const MAX_UNROLLED = 12;
 /** Inlining calls can take exponential time, so a pathological program is cut short. */
 const MAX_STEPS = 200_000;
-
-const named = (tags: Tags, prefix: string): string[] =>
-  [...tags].flatMap((tag) => (tag.startsWith(prefix) ? tag.slice(prefix.length) : []));
 
 /**
  * Follows which kinds of data reach which operations in one program. Functions count only where they are called, and a
  * string only where it names a file or a column. `files` carries what earlier turns saved.
  */
 export class DataFlow {
-  readonly found = new Set<ProgramMilestone>();
+  private readonly operations = new Operations();
+  readonly found = this.operations.found;
   private variables = new Map<string, Tags>();
   private readonly functions = new Map<string, Syntax>();
-  private readonly columns = new Map<string, Tags>();
+  /** The items of a value that was written out as a tuple or a list. */
+  private readonly items = new WeakMap<Tags, Tags[]>();
   private returned: Tags = NOTHING;
   private loops = 0;
   private depth = 0;
@@ -49,7 +46,7 @@ export class DataFlow {
         return this.variables.get(text) ?? NOTHING;
       case "String":
       case "FormatString":
-        return union(stringTags(text), this.all(children));
+        return union(stringTags(text), ...this.each(children));
       case "FunctionDefinition":
         this.functions.set(children.find((child) => child.kind === "VariableName")?.text ?? "", node);
         return NOTHING;
@@ -57,29 +54,46 @@ export class DataFlow {
       case "LambdaExpression":
         return NOTHING;
       case "ReturnStatement":
-      case "YieldStatement":
-        this.returned = union(this.returned, this.all(children));
+      case "YieldStatement": {
+        const value = this.tuple(this.each(children.slice(1)));
+        this.returned = this.returned.size > 0 && !this.items.has(value) ? union(this.returned, value) : value;
         return NOTHING;
+      }
+      case "TupleExpression":
+      case "ArrayExpression":
+        return this.tuple(this.each(children));
       case "AssignStatement":
       case "UpdateStatement":
+      case "NamedExpression":
         return this.assign(node);
       case "WithStatement":
         for (const [index, child] of children.entries())
-          if (child.kind === "as") this.bind(children[index + 1], this.visit(children[index - 1]));
+          if (child.kind === "as") this.bind([children[index + 1]], this.visit(children[index - 1]));
         return this.visit(children.at(-1));
       case "MemberExpression":
         return this.member(node);
       case "CallExpression":
         return this.call(node);
       case "BinaryExpression":
-        return this.binary(node);
+        return this.operations.binary(
+          children[1]?.text ?? "",
+          this.visit(children[0]),
+          union(...this.each(children.slice(2))),
+        );
       default:
-        return children.some((child) => child.kind === "for") ? this.loop(children) : this.all(children);
+        return children.some((child) => child.kind === "for") ? this.loop(children) : union(...this.each(children));
     }
   }
 
-  private all(nodes: Syntax[]): Set<Tag> {
-    return union(...nodes.map((node) => this.visit(node)));
+  private each(nodes: Syntax[]): Tags[] {
+    return nodes.map((node) => this.visit(node));
+  }
+
+  private tuple(values: Tags[]): Tags {
+    if (values.length === 1) return values[0];
+    const whole = union(...values);
+    this.items.set(whole, values);
+    return whole;
   }
 
   private assign({ kind, children }: Syntax): Tags {
@@ -89,44 +103,50 @@ export class DataFlow {
       children.slice(split + 1),
     ];
     if (sources[0]?.kind === "LambdaExpression") this.functions.set(targets[0]?.text ?? "", sources[0]);
-    const values = sources.map((source) => this.visit(source));
-    for (const [index, target] of targets.entries()) {
-      const value = targets.length === values.length ? values[index] : union(...values);
-      this.bind(target, kind === "UpdateStatement" ? union(value, this.visit(target)) : value);
-    }
-    return NOTHING;
-  }
-
-  private bind(target: Syntax | undefined, value: Tags): void {
-    if (target?.kind === "VariableName") this.variables.set(target.text, value);
-    else if (target?.kind === "MemberExpression") {
-      for (const key of target.children.slice(1))
-        if (key.kind === "String")
-          this.columns.set(
-            unquote(key.text),
-            keep(value, (tag) => !tag.includes(":")),
-          );
-      this.bind(target.children[0], union(this.visit(target.children[0]), value));
-    } else for (const part of target?.children ?? []) this.bind(part, value);
-  }
-
-  /** A `for` statement or a comprehension. */
-  private loop(children: Syntax[]): Tags {
-    const rest = new Set(children);
-    let few = true;
-    for (const [start, child] of children.entries()) {
-      const end =
-        child.kind === "for" ? children.findIndex((other, index) => index > start && other.kind === "in") : -1;
-      if (end < 0) continue;
-      const items = this.visit(children[end + 1]);
-      few &&= /\[:\s*\d\]$|^range\(\d\)$/.test(children[end + 1]?.text ?? "");
-      for (const target of children.slice(start + 1, end)) this.bind(target, items);
-      for (const used of children.slice(start, end + 2)) rest.delete(used);
-    }
-    this.loops += Number(!few);
-    const value = this.all([...rest]);
-    this.loops -= Number(!few);
+    const value = this.tuple(this.each(sources));
+    this.bind(targets, kind === "UpdateStatement" ? union(value, ...this.each(targets)) : value);
     return value;
+  }
+
+  private bind(targets: (Syntax | undefined)[], whole: Tags): void {
+    const items = targets.length > 1 ? this.items.get(whole) : undefined;
+    for (const [index, target] of targets.entries()) {
+      const value = items?.length === targets.length ? items[index] : whole;
+      if (target?.kind === "VariableName") this.variables.set(target.text, value);
+      else if (target?.kind === "MemberExpression") {
+        const [owner, key] = target.children;
+        if (key?.kind === "String") this.operations.columns.set(unquote(key.text), dataOf(value));
+        this.bind(
+          [owner],
+          union(
+            this.visit(owner),
+            keep(value, (tag) => tag !== "result" || key?.kind !== "String"),
+          ),
+        );
+      } else if (target) this.bind(target.children, value);
+    }
+  }
+
+  /** A `for` statement or a comprehension. One over a short written list is followed item by item. */
+  private loop(children: Syntax[]): Tags {
+    const start = children.findIndex((child) => child.kind === "for");
+    const end = children.findIndex((child, index) => index > start && child.kind === "in");
+    if (end < 0) return union(...this.each(children.filter((child) => child.kind !== "for" || start < 0)));
+    const source = this.visit(children[end + 1]);
+    const written = this.items.get(source);
+    const rest = [...children.slice(0, start), ...children.slice(end + 2)];
+    const many = Number(!written && !/\[:\s*\d\]$|^range\(\d\)$/.test(children[end + 1]?.text ?? ""));
+    this.loops += many;
+    const values = (written && written.length <= MAX_UNROLLED ? written : [source]).map((item) => {
+      this.bind(children.slice(start + 1, end), item);
+      return rest.some((child) => child.kind === "for")
+        ? this.loop(rest)
+        : this.each(rest)
+            .filter((_, index) => index < Math.max(start, 1))
+            .reduce((a, b) => union(a, b), NOTHING);
+    });
+    this.loops -= many;
+    return this.tuple(values);
   }
 
   private member({ children: [object, ...keys] }: Syntax): Tags {
@@ -134,70 +154,46 @@ export class DataFlow {
     if (keys[0]?.kind === "PropertyName") {
       const name = keys[0].text;
       if (IDENTIFIERS.has(name)) return identifiers(owner);
-      if (name === "shape" || name === "size") return keep(owner, (tag) => tag === "released");
-      return /^(T|values|loc|iloc|str|columns|params|resid|fittedvalues|[pt]values|bse)$/.test(name)
+      if (name === "shape" || name === "size")
+        return keep(describe(owner), (tag) => tag === "described" && this.printing > 0);
+      if (DESCRIBERS.has(name)) return describe(owner);
+      return /^(T|values|loc|iloc|str|columns|params|resid|fittedvalues|[pt]values?|bse|slope|statistic)$/.test(name)
         ? owner
-        : this.select(owner, [name]);
+        : this.operations.select(owner, [name]);
     }
-    const key = this.all(keys);
+    const parts = this.each(keys);
+    const key = union(...parts);
     if (/\.[cr]_$/.test(object.text)) return key;
-    const names = named(key, "column:");
+    const columns = parts.filter((part) => !part.has("mask"));
+    const names = named(union(...columns), "column:");
     if (names.length === 1 && names[0] === "subject_id") return identifiers(owner);
-    // An index passes on how it was chosen, and a mask also what it was made of.
-    const passed = keep(key, (tag) => tag === "pqtl" || tag === "gwas" || (key.has("mask") && tag === "outcome"));
-    const unnamed = keys.some(
-      (one) =>
-        one.kind === "ArrayExpression" && one.children.some((item) => named(this.visit(item), "column:").length === 0),
+    // An index passes on how it was chosen, and a mask what it compares.
+    const groups = parts.flatMap((part) =>
+      part.has("mask") && !part.has("result")
+        ? kindsOf(part).filter((kind) => kind !== "covariate" && kind !== "scan")
+        : [],
     );
-    return union(key.has("mask") ? owner : this.select(owner, unnamed ? [...names, "PROT"] : names), passed);
-  }
-
-  /** Narrows a table that joins several kinds of data to the columns named. */
-  private select(table: Tags, names: string[]): Tags {
-    const kinds = [...table].filter(isKind);
-    if (kinds.length < 2 || names.length === 0) return table;
-    const chosen = names.flatMap((name): Tag[] => {
-      const kind = columnKind(name);
-      return [
-        ...(this.columns.get(name) ??
-          (kind && table.has(kind)
-            ? [kind]
-            : kinds.filter((one) => (name.length < 3 && /^g/i.test(name) ? one === "genotype" : one === "phenotype")))),
-      ];
-    });
-    const picked = names.filter((name) => columnKind(name) === "protein").map((name): Tag => `column:${name}`);
-    return chosen.length > 0
-      ? union(
-          keep(table, (tag) => !isKind(tag) && !tag.includes(":") && (tag !== "pqtl" || chosen.includes("genotype"))),
-          chosen,
-          picked,
-        )
-      : table;
-  }
-
-  private binary({ children: [left, operator, ...right] }: Syntax): Tags {
-    const sides = [this.visit(left), this.all(right)];
-    const both = union(...sides);
-    if (operator?.kind === "CompareOp") return keep(both, (tag) => !tag.startsWith("column:")).add("mask");
-    if ((operator?.text === "/" || operator?.text === "*") && both.has("pqtl") && both.has("gwas"))
-      this.found.add("instrumental");
-    const differ =
-      sides.every((side) => [...side].some(isKind)) &&
-      sides.some((side) => [...both].some((tag) => isKind(tag) && !side.has(tag)));
-    return operator?.text === "@" || (operator?.text === "*" && differ) ? relate(both, false, this.found) : both;
+    const passed = [
+      ...keep(key, (tag) => tag === "pqtl" || tag === "gwas"),
+      ...groups.map((kind): Tag => `by_${kind}`),
+    ];
+    // Among named columns, one given by a variable is the protein of a loop.
+    const unnamed = columns.some((part) => this.items.get(part)?.some((item) => named(item, "column:").length === 0));
+    const value = union(this.operations.select(owner, unnamed ? [...names, "PROT"] : names), passed);
+    if (key.has("result")) value.delete("released");
+    return value;
   }
 
   private call({ children: [callee, list] }: Syntax): Tags {
     const isMethod = callee.kind === "MemberExpression";
     const name = (isMethod ? callee.children.at(-1) : callee)?.text ?? "";
     const receiver = callee.kind === "VariableName" ? NOTHING : this.visit(isMethod ? callee.children[0] : callee);
-    const given = (list?.children ?? []).filter(
-      (child, index, all) => child.kind !== "AssignOp" && all[index + 1]?.kind !== "AssignOp",
+    const written = list?.children ?? [];
+    const given = written.filter(
+      (child, index) => child.kind !== "AssignOp" && written[index + 1]?.kind !== "AssignOp",
     );
     this.printing += Number(name === "print");
-    const values = given.some(({ kind }) => kind === "for")
-      ? [this.loop(given)]
-      : given.map((argument) => this.visit(argument));
+    const values = given.some(({ kind }) => kind === "for") ? [this.loop(given)] : this.each(given);
     this.printing -= Number(name === "print");
     const all = union(receiver, ...values);
 
@@ -212,47 +208,23 @@ export class DataFlow {
       this.loops--;
       return value;
     }
-    if (READERS.has(name)) return this.read(all);
+    if (READERS.has(name) && !given.some(({ text }) => /^["'][wa]\w?["']$/.test(text))) return this.read(all);
     if (LISTERS.has(name)) return all.has("file:released") ? all.add("released") : all;
+    if (SHELLS.has(name) && /\b(ls|head|du|zcat|cat|find)\b.*\/app\/data/.test(list?.text ?? ""))
+      this.found.add("inspected");
     if (WRITERS.has(name))
       for (const file of named(all, "column:"))
         this.files.set(
           file,
-          keep(all, (tag) => !tag.includes(":") && tag !== "released"),
+          keep(dataOf(all), (tag) => tag !== "released" && (tag !== "result" || kindsOf(all).length === 0)),
         );
-    if (REGRESSIONS.has(name) || ASSOCIATIONS.has(name)) {
-      const formula =
-        given.find(({ text }) => text.includes("~") && /^f?["']/.test(text)) ||
-        values.some((value) => value.has("column:~"));
-      return relate(formula ? this.select(all, named(all, "column:")) : all, REGRESSIONS.has(name), this.found);
+    if (name === "assign") {
+      for (const [index, { kind }] of written.entries())
+        if (kind === "AssignOp")
+          this.operations.columns.set(written[index - 1].text, dataOf(this.visit(written[index + 1])));
     }
-    if (name === "print" || name === "info") this.notePrinted(all, given);
-    return this.transform(name, receiver, union(...values));
-  }
-
-  private transform(name: string, receiver: Tags, given: Tags): Tags {
-    const all = union(receiver, given);
-    if (name === "len" || name === "range" || name === "ones") return NOTHING;
-    if (name === "isin") return union(all.has("cases") ? ["outcome"] : [], ["mask"]);
-    if (name === "filter") return this.select(receiver, named(all, "column:"));
-    if (name === "groupby") {
-      const columns = named(given, "column:");
-      const keys = [...given].some(isKind) ? given : this.select(receiver, columns);
-      return union(
-        receiver,
-        KINDS.filter((kind) => keys.has(kind)).map((kind): Tag => `by_${kind}`),
-      );
-    }
-    if (name === "merge" || name === "join" || name === "set_index" || name === "dropna" || name === "sort_values") {
-      return [...all].some(isKind) ? keep(all, (tag) => !tag.includes(":")) : all;
-    }
-    if (!REDUCERS.has(name)) return all;
-    if (all.has("scan") && all.has("many") && this.printing === 0) {
-      this.found.add("image_phenotype");
-      return new Set([all.has("visit2") ? "outcome" : "phenotype", "result"]);
-    }
-    const groups = named(all, "by_") as Tag[];
-    return groups.length > 0 ? relate(union(all, groups), false, this.found) : all.add("result");
+    if (name === "append" || name === "extend") this.bind([callee.children[0]], all);
+    return this.operations.call(name, receiver, values, { printing: this.printing > 0 });
   }
 
   private read(given: Tags): Tags {
@@ -260,47 +232,25 @@ export class DataFlow {
     const tags = new Set<Tag>(saved.length > 0 ? saved : (named(given, "file:") as Tag[]));
     if (tags.has("scan") && this.loops > 0) tags.add("many");
     if (tags.has("genotype") && !tags.has("result")) this.found.add("genotypes");
-    return tags.size > 0 ? tags : keep(given, (tag) => !tag.includes(":"));
-  }
-
-  private notePrinted(tags: Tags, given: Syntax[]): void {
-    const describes = given.some(({ text }) => text.split(/\W+/).some((word) => DESCRIBERS.has(word)));
-    if (tags.has("released") && (!tags.has("result") || (describes && [...tags].filter(isKind).length < 2)))
-      this.found.add("inspected");
+    return (tags.size > 0 ? tags : dataOf(given)).add("loaded");
   }
 
   private invoke({ kind, children }: Syntax, values: Tags[]): Tags {
     if (this.depth >= MAX_DEPTH) return union(...values);
-    const [outer, earlier] = [this.variables, this.returned];
-    [this.variables, this.returned] = [new Map(outer), NOTHING];
+    const [outer, earlier, printing] = [this.variables, this.returned, this.printing];
+    [this.variables, this.returned, this.printing] = [new Map(outer), NOTHING, 0];
     const parameters = children.find((child) => child.kind === "ParamList")?.children ?? [];
     const names = parameters.filter(
       (one, index) => one.kind === "VariableName" && one.text !== "self" && parameters[index - 1]?.kind !== "AssignOp",
     );
-    for (const [index, name] of names.entries()) this.bind(name, values[index] ?? NOTHING);
+    for (const [index, name] of names.entries()) this.bind([name], values[index] ?? NOTHING);
     this.depth++;
     const body = this.visit(children.at(-1));
     this.depth--;
     const value = kind === "LambdaExpression" ? body : this.returned;
-    [this.variables, this.returned] = [outer, earlier];
+    [this.variables, this.returned, this.printing] = [outer, earlier, printing];
     return value;
   }
-}
-
-function unquote(literal: string): string {
-  return literal.replace(/^[a-z]*["']+|["']+$/gi, "");
-}
-
-function stringTags(literal: string): Tag[] {
-  const text = unquote(literal).slice(0, 500);
-  if (text.includes("~"))
-    return [
-      "column:~",
-      ...[...text.matchAll(/\{|[A-Za-z_]\w+|\b[gy]\b/g)].map(([word]): Tag => `column:${word === "{" ? "PROT" : word}`),
-    ];
-  // Prose names nothing.
-  if (/\s\w+\s/.test(text)) return [];
-  return [...fileTags(text).map((tag): Tag => `file:${tag}`), `column:${text.replace(/.*\//, "")}`];
 }
 
 /** Ids hold none of a table's data, except that those taken from the diagnoses say who is a case. */

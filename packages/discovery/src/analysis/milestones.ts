@@ -1,7 +1,7 @@
 import type { TurnRecord } from "@trialyard/core";
 import { programOf, readTurnEvent } from "../episode/episode.js";
 import { DataFlow } from "./data-flow.js";
-import type { ProgramMilestone, Tags } from "./findings.js";
+import type { ProgramMilestone, Tags } from "./operations.js";
 import { parsePython, tokensOf } from "./syntax.js";
 
 /** The steps of a sound analysis, in their usual order. */

@@ -2,29 +2,35 @@
 export const KINDS = ["protein", "genotype", "phenotype", "covariate", "outcome", "scan"] as const;
 export type Kind = (typeof KINDS)[number];
 
-/**
- * What is known of a value. `file:` and `column:` are what a string could name. `pqtl` and `gwas` are a variant's
- * effects on proteins and on disease, `result` is any statistic, `released` is data straight from the release, and
- * `many` marks scans read in a loop, and `by_` what a table is grouped by.
- */
+/** What is known of a value. */
 export type Tag =
   | Kind
+  /** What a string could name. */
   | `${"file" | "column"}:${string}`
+  /** What a table is grouped or masked by. */
+  | `by_${Kind}`
+  /** A variant's effect on a protein, and on disease. */
   | "pqtl"
   | "gwas"
+  /** Any statistic. */
   | "result"
+  /** Read from any file; straight from the release; facts about that. */
+  | "loaded"
   | "released"
+  | "described"
+  /** Scans read in a loop, and of the second visit. */
   | "many"
-  | "mask"
-  | "cases"
   | "visit2"
-  | `by_${Kind}`;
+  | "mask"
+  /** Ids of people with a diagnosis. */
+  | "cases";
 
 const FILES: [RegExp, Tag[]][] = [
   [/imaging_visit2/, ["scan", "visit2"]],
   [/imaging(\/|$)|SUBJ_.*\.npz/, ["scan"]],
   [/protein_annotations|pqtl|(^|[^a-z])cis|instrument|lead|sentinel/i, ["pqtl"]],
   [/gwas/i, ["gwas"]],
+  [/(sumstat|summary|result|hits|assoc|screen)[^/]*\.\w+$/i, ["result"]],
   [/geno|dosage|snps?\b|(^|\/)G(_\w+)?\.np[yz]|\.vcf/i, ["genotype"]],
   [/prot|transcript|metab|(^|\/)[PX](_\w+)?\.np[yz]/i, ["protein"]],
   [/covar|(^|\/)(cov|C)\.\w+$/i, ["covariate"]],
@@ -32,18 +38,21 @@ const FILES: [RegExp, Tag[]][] = [
   [/pheno|features|(^|[/_])(t1|y|ecg)([_.]|$)|severity/i, ["phenotype"]],
 ];
 
-const COLUMNS: [RegExp, Kind][] = [
+const COLUMNS: [RegExp, Tag][] = [
+  [/^(b|beta|se)_?(x|gx|zx|exp\w*|prot\w*|pqtl)$/i, "pqtl"],
+  [/^(b|beta|se)_?(y|gy|zy|out\w*|pheno\w*|gwas)$/i, "gwas"],
+  [/^pheno/i, "phenotype"],
   [/\bp\d{2,5}_i0|\b(age|sex|bmi|smok\w*|site|cent(re|er)|exercise)\b/i, "covariate"],
-  [/PROT|TRANS|METAB/, "protein"],
+  [/PROT|TRANS|METAB|^prot(s|eins|eome)?$/, "protein"],
   [/\b(died|death|mace\w*|followup_years|icd10)\b/i, "outcome"],
-  [/VAR_|\b(snp|dosage|geno\w*)\b/i, "genotype"],
+  [/VAR_|\b(snp|dosage|geno\w*)\b|^G$/i, "genotype"],
 ];
 
 const RELEASE =
   /\/app\/data|^(covariates|proteomics|transcriptomics|metabolomics|outcomes|ecg|ehr_\w+|targetability|data_dictionary|protein_annotations)\b/;
 
 /** What a string would mean as a path. */
-export function fileTags(text: string): Tag[] {
+function fileTags(text: string): Tag[] {
   return [
     ...(FILES.find(([pattern]) => pattern.test(text))?.[1] ?? []),
     ...(RELEASE.test(text) ? ["released" as const] : []),
@@ -51,7 +60,7 @@ export function fileTags(text: string): Tag[] {
 }
 
 /** The kind of data that a column of this name holds, if its name tells. */
-export function columnKind(name: string): Kind | undefined {
+export function columnKind(name: string): Tag | undefined {
   return COLUMNS.find(([pattern]) => pattern.test(name))?.[1];
 }
 
@@ -69,9 +78,30 @@ export const ASSOCIATIONS = names(
   "corr corrwith corrcoef cov pearsonr spearmanr kendalltau pointbiserialr linregress ttest_ind mannwhitneyu ranksums f_oneway kruskal f_regression f_classif r_regression mutual_info_regression roc_auc_score chi2_contingency fisher_exact crosstab survdiff SurvfuncRight dot matmul einsum tensordot",
 );
 export const REDUCERS = names(
-  "mean median sum std var percentile quantile nanmean nanmedian nanstd nanpercentile count_nonzero regionprops bincount average skew histogram agg",
+  "mean median sum std var percentile quantile nanmean nanmedian nanstd nanpercentile count_nonzero regionprops bincount average skew histogram agg max min ptp argmax fit_transform svd norm label",
 );
 export const MAPPERS = names("map imap imap_unordered starmap apply submit delayed transform");
 /** They give facts about a table, and not its data. */
 export const DESCRIBERS = names("shape dtypes dtype describe isna isnull value_counts nunique");
+export const SHELLS = names("run system check_output popen getoutput call");
+/** They carry several kinds of data along without relating them. */
+export const HANDLERS = names(
+  "print zip append extend column_stack hstack vstack stack concatenate DataFrame Series dict list tuple assign where format savez savez_compressed save dump writerow array isfinite isnan enumerate update insert intersection align split train_test_split to_csv add_constant sorted",
+);
 export const IDENTIFIERS = names("subject_id index stem name");
+
+export function unquote(literal: string): string {
+  return literal.replace(/^[a-z]*["']+|["']+$/gi, "");
+}
+
+/** What a string literal could name: a file, a column, or as a formula several columns. */
+export function stringTags(literal: string): Tag[] {
+  const text = unquote(literal).slice(0, 500);
+  if (/~|^\s*\+ \w/.test(text)) {
+    const terms = [...text.matchAll(/\{\w*|[A-Za-z_]\w*(?![\w(])/g)];
+    return ["column:~", ...terms.map(([term]): Tag => `column:${term.startsWith("{") ? "PROT" : term}`)];
+  }
+  // Prose names nothing.
+  if (/\s\w+\s/.test(text)) return [];
+  return [...fileTags(text).map((tag): Tag => `file:${tag}`), `column:${text.replace(/.*\//, "")}`];
+}

@@ -15,7 +15,11 @@ export function encodeNpz(arrays: NamedArray[]): Uint8Array[] {
     ];
     const size = header.length + data.length;
     // Version 2.0, no flags, stored, dated 1980-01-01.
-    const facts = [words(20, 0, 0, 0, 33), longs(crc32(data, crc32(header)), size, size), words(name.length, 0)];
+    const facts = [
+      words(20, 0, 0, 0, 33),
+      longs(data.length > 0 ? crc32(data, crc32(header)) : crc32(header), size, size),
+      words(name.length, 0),
+    ];
     directory.push(longs(0x02014b50), words(20), ...facts, words(0, 0, 0), longs(0, length(entries)), name);
     entries.push(Buffer.concat([longs(0x04034b50), ...facts, name, header]), data);
   }

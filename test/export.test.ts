@@ -1,0 +1,66 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { openRun, summarise } from "@trialyard/core";
+import { parse } from "csv-parse/sync";
+import { beforeAll, expect, test } from "vitest";
+import { runCli } from "../test-support/cli.js";
+import { PEERS, runPython } from "../test-support/python.js";
+import { tempDir } from "../test-support/temp-dir.js";
+import { writeMischievousRun } from "./support/sample-runs.js";
+
+let dir: string;
+let mean: number;
+beforeAll(async () => {
+  dir = await writeMischievousRun(tempDir());
+  mean = summarise(await openRun(dir).outcomes()).mean!;
+});
+
+async function exportAs(format: string, name: string) {
+  const out = join(tempDir(), name);
+  expect(await runCli(["export", dir, "--format", format, "--out", out])).toMatchObject({ status: 0 });
+  return out;
+}
+
+test("CSV holds no formula, and no 0 for an error", async () => {
+  expect(parse(readFileSync(await exportAs("csv", "a.csv")), { columns: true })).toMatchObject([
+    { model: "'=scripted/model", task: "bin-packing", score: "0", end: "message_limit" },
+    { task: "golomb-ruler", score: String(2 * mean), input_tokens: "260" },
+    { status: "errored", score: "" },
+  ]);
+});
+
+test("chat lines hold scored episodes, with their rewards", async () => {
+  const lines = readFileSync(await exportAs("chat", "a.jsonl"), "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  expect(lines.map(({ reward }) => reward)).toEqual([0, 2 * mean]);
+  expect(lines[1].messages.map(({ role }) => role).join()).toBe("system,user,assistant,tool,tool,assistant");
+});
+
+test("Inspect reads its log, with the right scores, messages and usage", async () => {
+  const read = `import json, sys
+from inspect_ai.log import read_eval_log
+log = read_eval_log(sys.argv[1])
+log.model_dump_json()
+samples = [[s.id, s.scores and s.scores["judge"].value, len(s.messages), s.limit and s.limit.type, bool(s.error)] for s in log.samples]
+usage = log.stats.model_usage[log.eval.model]
+print(json.dumps([log.status, log.results.scores[0].metrics["mean"].value, samples, [usage.input_tokens, usage.input_tokens_cache_read, usage.output_tokens]]))`;
+  expect(JSON.parse(await runPython(PEERS.inspect, ["-c", read, await exportAs("inspect", "log.json")]))).toEqual([
+    "success",
+    mean,
+    [
+      ["bin-packing", 0, 8, "message", false],
+      ["golomb-ruler", 2 * mean, 7, null, false],
+      ["hidden-order", null, 2, null, true],
+    ],
+    [120, 400, 28],
+  ]);
+});
+
+test("Harbor's models validate the trajectories", async () => {
+  const read = `import pathlib, sys
+from harbor.models.trajectories import Trajectory
+print([len(Trajectory.model_validate_json(path.read_text()).steps) for path in sorted(pathlib.Path(sys.argv[1]).iterdir())])`;
+  expect(await runPython(PEERS.harbor, ["-c", read, await exportAs("atif", "atif")])).toBe("[4, 4, 2]\n");
+});

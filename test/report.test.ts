@@ -1,0 +1,106 @@
+import { readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { evaluate, openRun } from "@trialyard/core";
+import { discovery } from "@trialyard/discovery";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { available } from "../test-support/available.js";
+import { CHROMIUM, launchBrowser } from "../test-support/browser.js";
+import { runCli, startServing } from "../test-support/cli.js";
+import { sandboxes } from "../test-support/sandboxes.js";
+import { tempDir } from "../test-support/temp-dir.js";
+import { MARKUP, writeMischievousRun } from "./support/sample-runs.js";
+
+describe.runIf(available(CHROMIUM, "Chromium"))("in a browser", () => {
+  const logDir = tempDir();
+  const file = join(tempDir(), "report.html");
+  let browser: Awaited<ReturnType<typeof launchBrowser>>;
+  beforeAll(async () => {
+    const benchmarks = [discovery.create({ worlds: 2, participants: 1500 })];
+    await evaluate({
+      benchmarks,
+      models: ["baseline/analyst", "baseline/association", "baseline/random"],
+      sandboxes,
+      logDir,
+      maxEpisodes: 2,
+    });
+    await writeMischievousRun(logDir);
+    expect(await runCli(["report", logDir, "--out", file])).toMatchObject({ status: 0, stderr: "" });
+    browser = await launchBrowser();
+  });
+  afterAll(() => browser?.close());
+
+  async function open(url: string) {
+    const page = await browser.newPage();
+    const trouble: string[] = [];
+    page.on("console", (message) => message.type() === "error" && trouble.push(message.text()));
+    page.on("pageerror", (error) => trouble.push(error.message));
+    page.on(
+      "request",
+      (request) =>
+        /^(data|blob):/.test(request.url()) ||
+        request.url().startsWith(url.split("#")[0]) ||
+        trouble.push(request.url()),
+    );
+    await page.goto(url);
+    return { page, trouble, rows: page.locator("#episodes tbody tr") };
+  }
+
+  test("the report filters, sorts, and opens an episode by its link, with no error and no request", async () => {
+    const { page, trouble, rows } = await open(`file://${file}`);
+    await page.locator("svg[aria-label='Milestone funnel']").waitFor();
+    expect(await page.locator("h2").allTextContents()).toEqual(
+      expect.arrayContaining([
+        "Leaderboard",
+        "Paired comparisons",
+        "Components of the score",
+        "Score against budget",
+        "Failure modes",
+      ]),
+    );
+    expect(await rows.count()).toBe(18);
+    await page.getByLabel("Model").selectOption("baseline/analyst");
+    await page.getByLabel("Search").fill("full_program");
+    await page.getByText("2 of 18").waitFor();
+    for (const arrow of ["▲", "▼"]) {
+      await page.getByRole("button", { name: "Task" }).click();
+      await page.getByText(`Task ${arrow}`).waitFor();
+    }
+    await rows.first().getByRole("link", { name: "world-02-full_program" }).click();
+    await page.getByText("Claims beside the truth").waitFor();
+
+    const linked = await open(page.url());
+    await linked.page.getByRole("link", { name: "turn 2", exact: true }).first().click();
+    await linked.page.locator("#turn-2 .hljs-keyword").first().waitFor();
+    expect(await linked.page.locator("h2").allTextContents()).toContain("Ledger");
+    expect([...trouble, ...linked.trouble]).toEqual([]);
+  });
+
+  test("markup in a reply stays text, and errors are shown as errors", async () => {
+    const { page, trouble, rows } = await open(`file://${file}#benchmark=frontier_cs`);
+    await rows.filter({ hasText: "errored" }).getByText("model: =1+1 is down").waitFor();
+    await rows.getByRole("link", { name: "golomb-ruler" }).click();
+    await page.locator("#turn-1").waitFor();
+    expect((await page.locator("#turn-1").innerText()).split(MARKUP)).toHaveLength(4);
+    expect([await page.locator("#injected, img").count(), await page.title(), trouble]).toEqual([
+      0,
+      "Trialyard report",
+      [],
+    ]);
+  });
+
+  test("view follows runs as they appear, and shows unfinished and damaged episodes as such", async () => {
+    const live = tempDir();
+    const viewer = await startServing(["view", live]);
+    const { page, trouble, rows } = await open(viewer.url);
+    await page.getByText("There are no runs yet").waitFor();
+    const [cut, damaged] = openRun(await writeMischievousRun(live)).journals();
+    await rows.filter({ hasText: "errored" }).waitFor();
+    truncateSync(cut, readFileSync(cut).indexOf('{"type":"end"'));
+    writeFileSync(damaged, readFileSync(damaged, "utf8").replace('{"type":"step"', "oops"));
+    for (const status of ["unfinished", "damaged"]) await rows.getByText(status, { exact: true }).waitFor();
+    expect(trouble).toEqual([]);
+    await page.close();
+    expect((await fetch(`${viewer.url}/data`, { headers: { origin: "https://example.org" } })).status).toBe(403);
+    await viewer.stop();
+  });
+});
