@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
+import { fileURLToPath } from "node:url";
 
 // Node cannot read a child's resource usage, so a small Python parent does.
 const PARENT = `import json, os, subprocess, sys
@@ -27,4 +28,18 @@ export async function measure(argv, options = {}) {
     wallSeconds: (performance.now() - startedAt) / 1000,
     peakMegabytes: (peakKiB * 1024) / 1e6,
   };
+}
+
+/** The start of a command line that runs the built program. */
+export const TRIALYARD = [process.execPath, fileURLToPath(new URL("../packages/cli/dist/bin.js", import.meta.url))];
+
+/** The median wall time of some rounds of work, in milliseconds. */
+export async function medianMs(rounds, work) {
+  const times = [];
+  for (let round = 0; round < rounds; round++) {
+    const startedAt = performance.now();
+    await work(round);
+    times.push(performance.now() - startedAt);
+  }
+  return times.sort((a, b) => a - b)[rounds >> 1];
 }

@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { findRuns, openRun, skimEpisode } from "@trialyard/core";
 import { startScriptedServer } from "@trialyard/core/testing";
-import { measure } from "./measure.mjs";
+import { measure, TRIALYARD } from "./measure.mjs";
 
 const TURNS = 5;
 const { values: flags } = parseArgs({
@@ -42,7 +42,7 @@ async function play(episodes, argv) {
 
 async function ours(episodes, logDir) {
   const measured = await play(episodes, [
-    ...[process.execPath, here("../packages/cli/dist/bin.js"), "eval", here("runner/adding.mjs"), "--json"],
+    ...[...TRIALYARD, "eval", here("runner/adding.mjs"), "--json"],
     ...["--model", "openai-compatible/model", "--model-base-url", server.url, "-T", `episodes=${episodes}`],
     ...["--log-dir", logDir],
   ]);

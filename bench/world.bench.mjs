@@ -6,10 +6,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { pythonWith } from "../scripts/python-env.mjs";
-import { measure } from "./measure.mjs";
+import { measure, TRIALYARD } from "./measure.mjs";
 
 const { values } = parseArgs({ options: { baseline: { type: "string" }, full: { type: "boolean" } }, strict: false });
-const generate = [process.execPath, "packages/cli/dist/bin.js", "world", "generate", "--seed", "1"];
+const generate = [...TRIALYARD, "world", "generate", "--seed", "1"];
 
 async function row(label, ...argv) {
   const dir = mkdtempSync(join(tmpdir(), "trialyard-bench-"));

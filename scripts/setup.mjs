@@ -1,5 +1,5 @@
 // Gets a fresh clone ready: system packages, npm packages, then the build. It imports nothing that needs installing.
-// usage: node scripts/setup.mjs start|test|ci
+// usage: node scripts/setup.mjs build|start|test|ci
 import { spawnSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
@@ -20,7 +20,7 @@ const CI = {
 };
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
-installSystemPackages({ start: START, test: TEST, ci: CI }[process.argv[2]] ?? START);
+installSystemPackages({ build: {}, start: START, test: TEST, ci: CI }[process.argv[2]] ?? START);
 if (modified("node_modules/.package-lock.json") < modified("package-lock.json")) {
   run("npm ci --ignore-scripts --include=dev --no-audit --no-fund");
 }
@@ -50,7 +50,15 @@ function succeeds(command) {
 
 /** Output goes to stderr, which leaves stdout to the results. */
 function run(command, failure = `Failed: ${command}`) {
-  const env = { ...process.env, TURBO_TELEMETRY_DISABLED: "1" };
+  // A global install from a git URL would otherwise make our own install global too.
+  const { npm_config_prefix: _, ...inherited } = process.env;
+  const env = {
+    ...inherited,
+    npm_config_global: "false",
+    npm_config_location: "project",
+    npm_config_install_links: "false",
+    TURBO_TELEMETRY_DISABLED: "1",
+  };
   if (spawnSync(command, { shell: true, stdio: ["ignore", 2, 2], env }).status !== 0) fail(failure);
 }
 

@@ -6,7 +6,7 @@ import { pythonWith } from "../scripts/python-env.mjs";
 export const PEERS = {
   readers: ["numpy==2.2.6", "pandas==2.3.3", "pyarrow==21.0.0", "duckdb==1.4.1"],
   inspect: ["inspect-ai==0.3.298", "openai"],
-  harbor: ["harbor==0.26.0"],
+  harbor: ["pip", "pydantic"],
   openenv: ["openenv==0.10.0"],
 };
 

@@ -26,7 +26,7 @@ test("every command's help has an example", () => {
     expect(help, command.name()).toMatch(/Examples?:\n {2}trialyard /);
     commands.push(...command.commands);
   }
-  expect(commands).toHaveLength(20);
+  expect(commands).toHaveLength(21);
 });
 
 test.each([

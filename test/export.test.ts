@@ -59,8 +59,13 @@ print(json.dumps([log.status, log.results.scores[0].metrics["mean"].value, sampl
 });
 
 test("Harbor's models validate the trajectories", async () => {
-  const read = `import pathlib, sys
+  // All of Harbor needs a newer Python than Debian's, and its models need only pydantic.
+  const read = `import pathlib, subprocess, sys, types
+subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-compile", "--ignore-requires-python", "--target", sys.argv[2], "harbor==0.26.0"], check=True)
+for name in ("harbor", "harbor.models"):
+    sys.modules[name] = types.ModuleType(name)
+    sys.modules[name].__path__ = [f"{sys.argv[2]}/{name.replace('.', '/')}"]
 from harbor.models.trajectories import Trajectory
 print([len(Trajectory.model_validate_json(path.read_text()).steps) for path in sorted(pathlib.Path(sys.argv[1]).iterdir())])`;
-  expect(await runPython(PEERS.harbor, ["-c", read, await exportAs("atif", "atif")])).toBe("[4, 4, 2]\n");
+  expect(await runPython(PEERS.harbor, ["-c", read, await exportAs("atif", "atif"), tempDir()])).toBe("[4, 4, 2]\n");
 });

@@ -60,6 +60,7 @@ describe.runIf(available(REDIS, "redis-server or valkey-server"))("a queue", () 
       first.child.kill("SIGKILL");
       await afterCalls(19);
       const second = coordinator();
+      await vi.waitFor(() => expect(second.output.stderr).toContain("done"), 60_000);
       await afterCalls(31);
       await redis.kill();
       await sleep(1000);

@@ -101,7 +101,7 @@ finish()`,
     /^\/app: data results runner {2}\/app\/data\/\.\.: data results runner touch: .*Read-only file system\n1\n/,
   );
   expect(JSON.stringify(events.find(({ type }) => type === "start"))).not.toMatch(
-    new RegExp(`${task.world.seed}|standard|messy`),
+    new RegExp(`${task.world.seed}|tier|messy`),
   );
 });
 

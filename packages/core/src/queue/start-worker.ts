@@ -54,8 +54,8 @@ export async function startWorker(options: WorkerOptions): Promise<{ close(): Pr
     {
       connection: redis,
       concurrency,
-      lockDuration: silenceSeconds * 1000,
-      stalledInterval: (silenceSeconds * 1000) / 3,
+      lockDuration: Math.ceil(silenceSeconds * 1000),
+      stalledInterval: Math.ceil((silenceSeconds * 1000) / 3),
       maxStalledCount: 1000,
     },
   ).on("error", () => {});

@@ -1,6 +1,7 @@
 import { dataOf, describe, keep, kindsOf, named, Operations, type Tags, union } from "./operations.js";
 import type { Syntax } from "./syntax.js";
 import {
+  ASSOCIATIONS,
   DESCRIBERS,
   IDENTIFIERS,
   LISTERS,
@@ -48,7 +49,13 @@ export class DataFlow {
       case "FormatString":
         return union(stringTags(text), ...this.each(children));
       case "FunctionDefinition":
-        this.functions.set(children.find((child) => child.kind === "VariableName")?.text ?? "", node);
+        this.functions.set(nameOf(node), node);
+        return NOTHING;
+      case "ClassDefinition":
+        for (const method of children.at(-1)?.children.filter((child) => child.kind === "FunctionDefinition") ?? []) {
+          const name = nameOf(method);
+          this.functions.set(name === "__init__" ? nameOf(node) : `.${name}`, method);
+        }
         return NOTHING;
       case "ImportStatement":
       case "LambdaExpression":
@@ -169,12 +176,13 @@ export class DataFlow {
     if (names.length === 1 && names[0] === "subject_id") return identifiers(owner);
     // An index passes on how it was chosen, and a mask what it compares.
     const groups = parts.flatMap((part) =>
-      part.has("mask") && !part.has("result")
-        ? kindsOf(part).filter((kind) => kind !== "covariate" && kind !== "scan")
-        : [],
+      kindsOf(part).filter(
+        (kind) =>
+          kind === "outcome" || kind === "phenotype" || (part.has("mask") && !part.has("result") && kind === "protein"),
+      ),
     );
     const passed = [
-      ...keep(key, (tag) => tag === "pqtl" || tag === "gwas"),
+      ...keep(key, (tag) => tag === "pqtl" || tag === "gwas" || tag.startsWith("by_")),
       ...groups.map((kind): Tag => `by_${kind}`),
     ];
     // Among named columns, one given by a variable is the protein of a loop.
@@ -187,18 +195,19 @@ export class DataFlow {
   private call({ children: [callee, list] }: Syntax): Tags {
     const isMethod = callee.kind === "MemberExpression";
     const name = (isMethod ? callee.children.at(-1) : callee)?.text ?? "";
-    const receiver = callee.kind === "VariableName" ? NOTHING : this.visit(isMethod ? callee.children[0] : callee);
+    const receiver = this.visit(isMethod ? callee.children[0] : callee);
     const written = list?.children ?? [];
     const given = written.filter(
       (child, index) => child.kind !== "AssignOp" && written[index + 1]?.kind !== "AssignOp",
     );
-    this.printing += Number(name === "print");
+    const printing = this.printing;
+    this.printing = name === "print" || (printing && !ASSOCIATIONS.has(name)) ? 1 : 0;
     const values = given.some(({ kind }) => kind === "for") ? [this.loop(given)] : this.each(given);
-    this.printing -= Number(name === "print");
+    this.printing = printing;
     const all = union(receiver, ...values);
 
-    const own = isMethod && callee.children[0].text !== "self" ? undefined : this.functions.get(name);
-    if (own) return this.invoke(own, values);
+    const own = this.functions.get(isMethod ? `.${name}` : name);
+    if (own) return this.invoke(own, values, receiver);
     const mapped =
       MAPPERS.has(name) &&
       given.map((one) => (one.kind === "LambdaExpression" ? one : this.functions.get(one.text))).find(Boolean);
@@ -235,7 +244,7 @@ export class DataFlow {
     return (tags.size > 0 ? tags : dataOf(given)).add("loaded");
   }
 
-  private invoke({ kind, children }: Syntax, values: Tags[]): Tags {
+  private invoke({ kind, children }: Syntax, values: Tags[], self = NOTHING): Tags {
     if (this.depth >= MAX_DEPTH) return union(...values);
     const [outer, earlier, printing] = [this.variables, this.returned, this.printing];
     [this.variables, this.returned, this.printing] = [new Map(outer), NOTHING, 0];
@@ -244,19 +253,30 @@ export class DataFlow {
       (one, index) => one.kind === "VariableName" && one.text !== "self" && parameters[index - 1]?.kind !== "AssignOp",
     );
     for (const [index, name] of names.entries()) this.bind([name], values[index] ?? NOTHING);
+    this.variables.set("self", self);
     this.depth++;
     const body = this.visit(children.at(-1));
     this.depth--;
-    const value = kind === "LambdaExpression" ? body : this.returned;
+    const value =
+      kind === "LambdaExpression"
+        ? body
+        : this.returned.size > 0
+          ? this.returned
+          : (this.variables.get("self") ?? NOTHING);
     [this.variables, this.returned, this.printing] = [outer, earlier, printing];
     return value;
   }
 }
 
+function nameOf({ children }: Syntax): string {
+  return children.find((child) => child.kind === "VariableName")?.text ?? "";
+}
+
 /** Ids hold none of a table's data, except that those taken from the diagnoses say who is a case. */
 function identifiers(table: Tags): Tags {
   return union(
-    keep(table, (tag) => tag.startsWith("file:") || tag === "pqtl"),
+    keep(table, (tag) => tag === "pqtl"),
+    table.has("ranked") && kindsOf(table).join() === "phenotype" ? ["by_phenotype"] : [],
     table.has("outcome") ? ["cases"] : [],
   );
 }

@@ -61,7 +61,7 @@ export class Operations {
   /** A statistic of some data. `fitted` is a regression, as against a product or a test. */
   relate(given: Tags, fitted: boolean): Set<Tag> {
     const tags = union(
-      keep(dataOf(given), (tag) => !/^(released|described|mask|by_\w+)$/.test(tag)),
+      keep(dataOf(given), (tag) => !/^(released|described|mask|ranked|by_\w+)$/.test(tag)),
       named(given, "by_") as Tag[],
       ["result"],
     );
@@ -93,7 +93,7 @@ export class Operations {
     if (/^([<>]=?|[=!]=)$/.test(operator)) return keep(both, (tag) => !tag.startsWith("column:")).add("mask");
     const crosses = (a: Tags, b: Tags): boolean => a.has("gwas") && b.has("pqtl");
     if (/^[*/]$/.test(operator) && (crosses(left, right) || crosses(right, left))) this.found.add("instrumental");
-    return operator === "@" || (operator === "*" && differ([left, right])) ? this.relate(both, false) : both;
+    return operator === "@" || (/^[*&]$/.test(operator) && differ([left, right])) ? this.relate(both, false) : both;
   }
 
   /** A call of anything but a reader, a writer or the program's own function. */
@@ -105,7 +105,10 @@ export class Operations {
         this.found.add("inspected");
     }
     if (name === "IV2SLS" || name === "IVGMM") this.found.add("instrumental");
-    if (name === "len" || name === "range" || name === "ones" || name === "exists") return new Set();
+    if (/^(len|range|ones|exists|isfinite|notna|notnull)$/.test(name) || (name === "isnan" && !printing))
+      return new Set();
+    if (/^(nlargest|nsmallest|sort_values)$/.test(name) && !names.includes("subject_id") && isData(receiver))
+      return union(receiver, ["ranked"]);
     if (DESCRIBERS.has(name)) return describe(receiver);
     if (name === "isin") return union(all.has("cases") ? ["outcome"] : [], ["mask"]);
     if (name === "filter") return this.select(receiver, names);
@@ -113,6 +116,7 @@ export class Operations {
       const keys = kindsOf(union(...given));
       return union(
         receiver,
+        keep(all, (tag) => tag === "pqtl"),
         (keys.length > 0 ? keys : kindsOf(this.select(receiver, names))).map((kind): Tag => `by_${kind}`),
       );
     }

@@ -22,6 +22,8 @@ export type Tag =
   | "many"
   | "visit2"
   | "mask"
+  /** Sorted by its values, so that its ids say who is extreme. */
+  | "ranked"
   /** Ids of people with a diagnosis. */
   | "cases";
 
@@ -31,11 +33,11 @@ const FILES: [RegExp, Tag[]][] = [
   [/protein_annotations|pqtl|(^|[^a-z])cis|instrument|lead|sentinel/i, ["pqtl"]],
   [/gwas/i, ["gwas"]],
   [/(sumstat|summary|result|hits|assoc|screen)[^/]*\.\w+$/i, ["result"]],
-  [/geno|dosage|snps?\b|(^|\/)G(_\w+)?\.np[yz]|\.vcf/i, ["genotype"]],
+  [/geno|dosage|snps?\.(np[yz]|parquet)|(^|\/)G(_\w+)?\.np[yz]|\.vcf/i, ["genotype"]],
   [/prot|transcript|metab|(^|\/)[PX](_\w+)?\.np[yz]/i, ["protein"]],
   [/covar|(^|\/)(cov|C)\.\w+$/i, ["covariate"]],
   [/outcomes|ehr_diagnoses|visit_?2|[_-]v2\b/i, ["outcome"]],
-  [/pheno|features|(^|[/_])(t1|y|ecg)([_.]|$)|severity/i, ["phenotype"]],
+  [/pheno|features|(^|[/_])(t1|y|ecg|(lv)?ef|edv|wall|trait)([_.]|$)|severity|thickness/i, ["phenotype"]],
 ];
 
 const COLUMNS: [RegExp, Tag][] = [
@@ -44,7 +46,7 @@ const COLUMNS: [RegExp, Tag][] = [
   [/^pheno/i, "phenotype"],
   [/\bp\d{2,5}_i0|\b(age|sex|bmi|smok\w*|site|cent(re|er)|exercise)\b/i, "covariate"],
   [/PROT|TRANS|METAB|^prot(s|eins|eome)?$/, "protein"],
-  [/\b(died|death|mace\w*|followup_years|icd10)\b/i, "outcome"],
+  [/\b(died|death|mace\w*|followup_years|icd10)\b|(_v2|visit_?2)$/i, "outcome"],
   [/VAR_|\b(snp|dosage|geno\w*)\b|^G$/i, "genotype"],
 ];
 

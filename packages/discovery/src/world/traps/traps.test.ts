@@ -60,7 +60,7 @@ test("an ordinary driver is associated, and both experiments show its direction"
   for (const { molecule, direction } of study.world.truth.drivers.filter(({ kind }) => kind === "ordinary")) {
     const harm = direction === "inhibit" ? 1 : -1;
     const { now, survival, cells } = experiment(molecule);
-    expect(harm * study.proteins[molecule].r_raw).toBeGreaterThan(0.08);
+    expect(harm * study.proteins[molecule].z_image).toBeGreaterThan(3);
     expect([-harm * now > 4, harm * survival > 3, -harm * cells > 1.3]).toEqual([true, true, true]);
   }
 });
