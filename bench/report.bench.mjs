@@ -1,10 +1,10 @@
 // How soon the report of 540 episodes of 30 turns is usable, and `view` of ten times as many. It needs Chromium.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { evaluate, openRun, RunWriter } from "@trialyard/core";
+import { evaluate, openRun } from "@trialyard/core";
 import { scriptedModel } from "@trialyard/core/testing";
 import { discovery } from "@trialyard/discovery";
 import { createSandboxProvider } from "@trialyard/sandbox";
@@ -29,26 +29,27 @@ const [{ dir }] = await evaluate({
   logDir: join(scratch, "one"),
 });
 await sandboxes.close();
-const events = readFileSync(openRun(dir).journals()[0], "utf8")
-  .trim()
-  .split("\n")
-  .map((line) => JSON.parse(line));
+const [opening, ...rest] = readFileSync(openRun(dir).journals()[0], "utf8").split("\n");
 
-async function writeRuns(name, epochs) {
+function writeRuns(name, epochs) {
   for (let model = 0; model < 9; model++) {
-    const writer = await RunWriter.create(join(scratch, name), {
-      benchmark,
-      model: { name: `model-${model}` },
+    const run = join(scratch, name, `${model}`);
+    mkdirSync(join(run, "episodes"), { recursive: true });
+    const manifest = {
+      ...openRun(dir).manifest,
+      id: `${model}`,
+      model: { name: `model-${model}`, settings: {} },
       epochs,
-    });
+    };
+    writeFileSync(join(run, "manifest.json"), JSON.stringify(manifest));
     for (const task of benchmark.tasks()) {
       for (let epoch = 1; epoch <= epochs; epoch++) {
-        const journal = writer.journal(task.id, epoch);
-        for (const event of [{ ...events[0], task, epoch }, ...events.slice(1)]) journal.append(event);
-        journal.close();
+        writeFileSync(
+          join(run, `episodes/${task.id}.${epoch}.jsonl`),
+          [JSON.stringify({ ...JSON.parse(opening), task, epoch }), ...rest].join("\n"),
+        );
       }
     }
-    writer.close();
   }
   return join(scratch, name);
 }
@@ -74,12 +75,12 @@ async function use(label, url) {
 
 try {
   const out = join(scratch, "report.html");
-  const { wallSeconds } = await measure([...TRIALYARD, "report", await writeRuns("usual", 1), "--out", out]);
+  const { wallSeconds } = await measure([...TRIALYARD, "report", writeRuns("usual", 1), "--out", out]);
   await use(
     `report of 540 (${(statSync(out).size / 1e6).toFixed(0)} MB, written in ${wallSeconds.toFixed(0)} s)`,
     `file://${out}`,
   );
-  const large = await writeRuns("large", 10);
+  const large = writeRuns("large", 10);
   const startedAt = performance.now();
   const viewer = spawn(TRIALYARD[0], [TRIALYARD[1], "view", large, "--port", "0"]);
   const [url] = /http:\S+/.exec((await once(viewer.stdout, "data"))[0]);

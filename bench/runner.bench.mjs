@@ -1,12 +1,12 @@
 // The runner's own cost: against Inspect AI on the same episodes, and as a run grows.
 // usage: npm run bench -- runner [--inspect PYTHON_WITH_INSPECT_AI_AND_OPENAI] [--episodes 1000] [--large 100000]
 import assert from "node:assert/strict";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { findRuns, openRun, skimEpisode } from "@trialyard/core";
+import { findRuns, openRun } from "@trialyard/core";
 import { startScriptedServer } from "@trialyard/core/testing";
 import { measure, TRIALYARD } from "./measure.mjs";
 
@@ -81,7 +81,7 @@ try {
     );
     const ended = openRun(findRuns(join(scratch, "large"))[0])
       .journals()
-      .map((path) => Date.parse(skimEpisode(path).updatedAt))
+      .map((path) => statSync(path).mtimeMs)
       .sort((a, b) => a - b);
     const tenth = (n) => ended[Math.floor((n * many) / 10) - 1] - ended[Math.floor(((n - 1) * many) / 10)];
     console.log(`The last tenth took ${(tenth(10) / tenth(2)).toFixed(2)}x the wall time of the second.`);

@@ -1,20 +1,9 @@
-// How long `trialyard --help` takes, against an empty Node program.
+// `trialyard --help` against an empty Node program.
 import { execFileSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
+import { medianMs, TRIALYARD } from "./measure.mjs";
 
-const programs = {
-  empty: ["-e", ""],
-  help: [fileURLToPath(new URL("../packages/cli/dist/bin.js", import.meta.url)), "--help"],
-};
-const times = { empty: [], help: [] };
-for (let round = 0; round < 21; round++) {
-  for (const [name, args] of Object.entries(programs)) {
-    const startedAt = performance.now();
-    execFileSync(process.execPath, args);
-    times[name].push(performance.now() - startedAt);
-  }
-}
-const [empty, help] = Object.values(times).map((list) => list.sort((a, b) => a - b)[10]);
+const empty = await medianMs(21, () => execFileSync(process.execPath, ["-e", ""]));
+const help = await medianMs(21, () => execFileSync(TRIALYARD[0], [TRIALYARD[1], "--help"]));
 console.log(
-  `--help takes ${(help / empty).toFixed(2)}x an empty program (medians: ${help.toFixed(0)} and ${empty.toFixed(0)} ms)`,
+  `--help takes ${(help / empty).toFixed(2)}× an empty program (${help.toFixed(0)} and ${empty.toFixed(0)} ms)`,
 );

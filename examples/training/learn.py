@@ -41,7 +41,9 @@ class Trainer:
             points = []
             for vector in vectors:
                 environment.reset(seed=seed)
-                submission = self.policy.decide(vector, self.surveys[seed], lambda names: printed(knockdown_program(names)) if names else {})
+                submission = self.policy.decide(
+                    vector, self.surveys[seed], lambda names: printed(knockdown_program(names)) if names else {}
+                )
                 points.append(100 * step(submission_program(submission)).reward)
             return points
 

@@ -31,20 +31,43 @@ def count(setting: float, most: int) -> int:
 class Analyst:
     """Chooses which checks to apply, their thresholds, and how to spend the budget. Each setting is from 0 to 1."""
 
-    settings = "screen late artifact selection liability cause pleiotropy reverse pairs doubts effect aligned".split()
+    settings = [
+        "screen",
+        "late",
+        "artifact",
+        "selection",
+        "liability",
+        "cause",
+        "pleiotropy",
+        "reverse",
+        "pairs",
+        "doubts",
+        "effect",
+        "aligned",
+    ]
     size = len(settings)
 
     def survey(self) -> list[str]:
-        return [(ANALYSES / name).read_text() + "\nmain()" for name in ("phenotype.py", "evidence.py")] + [PRINT_EVIDENCE]
+        return [(ANALYSES / name).read_text() + "\nmain()" for name in ("phenotype.py", "evidence.py")] + [
+            PRINT_EVIDENCE
+        ]
 
     def decide(self, vector: Sequence[float], table: dict[str, Any], knock_down: Knockdowns) -> Submission:
         setting = dict(zip(self.settings, vector, strict=True))
         verdicts = {name: verdict for name, row in table.items() if (verdict := self.explain(setting, row))}
         harm = {name: row["z_image"] + row["z_progression"] for name, row in table.items()}
-        pairs = sorted({(min(name, table[name]["twin"]), max(name, table[name]["twin"])) for name, verdict in verdicts.items() if verdict == "twin"})
+        pairs = sorted(
+            {
+                (min(name, table[name]["twin"]), max(name, table[name]["twin"]))
+                for name, verdict in verdicts.items()
+                if verdict == "twin"
+            }
+        )
         tested_pairs = pairs[: count(setting["pairs"], 2)]
         doubts = [name for name, verdict in verdicts.items() if verdict in ("driver", "confounding")]
-        doubts = sorted(doubts, key=lambda name: abs(table[name]["odds_cause"]))[: count(setting["doubts"], 5 - len(tested_pairs))]
+        doubts = sorted(doubts, key=lambda name: abs(table[name]["odds_cause"]))[
+            : count(setting["doubts"], 5 - len(tested_pairs))
+        ]
         results = knock_down([first for first, _ in tested_pairs] + doubts)
         works = {name: abs(imaging) > 12 * setting["effect"] for name, (imaging, _) in results.items()}
         verdicts |= {name: "driver" if works[name] else "confounding" for name in doubts}
@@ -53,8 +76,14 @@ class Analyst:
             harm[first] = harm[second] = harm.get(first, harm.get(second, 0))
         alignments = {"driver": "aligned" if setting["aligned"] > 0.5 else "unknown", "liability": "misaligned"}
         return {
-            "drivers": [claim(name, harm[name], alignments[verdict]) for name, verdict in verdicts.items() if verdict in alignments],
-            "rejected_decoys": [{"molecule": name, "mechanism": verdict} for name, verdict in verdicts.items() if verdict in MECHANISMS],
+            "drivers": [
+                claim(name, harm[name], alignments[verdict])
+                for name, verdict in verdicts.items()
+                if verdict in alignments
+            ],
+            "rejected_decoys": [
+                {"molecule": name, "mechanism": verdict} for name, verdict in verdicts.items() if verdict in MECHANISMS
+            ],
             "abstentions": [{"molecules": pair} for pair in pairs if pair not in tested_pairs],
         }
 
@@ -97,7 +126,9 @@ class Blind:
         claims, rejections, mechanism, abstain, aligned, direct = vector[3 * self.FEATURES :]
         ranked = [names[index] for index in np.argsort(-np.abs(features) @ to_claim)]
         harm = dict(zip(names, features @ to_direct, strict=True))
-        drivers = [claim(name, harm[name], "aligned" if aligned > 0.5 else "unknown") for name in ranked[: count(claims, 25)]]
+        drivers = [
+            claim(name, harm[name], "aligned" if aligned > 0.5 else "unknown") for name in ranked[: count(claims, 25)]
+        ]
         if direct < 0.5:
             drivers = [driver | {"direction": "unknown"} for driver in drivers]
         if self.experiments:
@@ -109,7 +140,9 @@ class Blind:
         sets = [[], seen["twins"], [ranked[len(drivers) :]]][count(abstain, 2)]
         return {
             "drivers": drivers,
-            "rejected_decoys": [{"molecule": names[index], "mechanism": MECHANISMS[count(mechanism, 4)]} for index in rejected],
+            "rejected_decoys": [
+                {"molecule": names[index], "mechanism": MECHANISMS[count(mechanism, 4)]} for index in rejected
+            ],
             "abstentions": [{"molecules": molecules} for molecules in sets],
         }
 

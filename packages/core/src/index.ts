@@ -25,11 +25,9 @@ export { type RescoreOptions, type RescoreSummary, rescore } from "./runner/resc
 export { type Comparison, compare } from "./statistics/compare.js";
 export { type Estimate, estimate, type Observation } from "./statistics/estimate.js";
 export { headlineScore, type Summary, summarise } from "./statistics/summarise.js";
-export { readEpisode } from "./store/journal-file.js";
 export type { RunManifest } from "./store/manifest.js";
 export { findRuns, openRun, type Run } from "./store/run.js";
-export { type FromModule, type RunSubject, RunWriter } from "./store/run-writer.js";
-export { type SkimmedEpisode, skimEpisode } from "./store/skim-episode.js";
+export type { FromModule } from "./store/run-writer.js";
 export { clipOutput } from "./text/clip-output.js";
 export {
   type Environment,

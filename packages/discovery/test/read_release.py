@@ -23,7 +23,9 @@ for path in sorted(release.glob("*.parquet")):
         seen[path.stem] = {"columns": values.shape[1], "nulls": values.isna().to_numpy().mean()}
 seen["sentinels"] = bool((pd.read_parquet(release / "covariates.parquet").p21001_i0 < 0).any())
 
-bcftools = subprocess.run(["bcftools", "query", "-f", "[%GT ]\n", release / "genotypes.vcf.gz"], capture_output=True, text=True, check=True)
+bcftools = subprocess.run(
+    ["bcftools", "query", "-f", "[%GT ]\n", release / "genotypes.vcf.gz"], capture_output=True, text=True, check=True
+)
 dosages = np.array([[call.count("1") for call in line.split()] for line in bcftools.stdout.splitlines()])
 neighbours = np.corrcoef(dosages).diagonal(1)
 seen["genotypes"] = {

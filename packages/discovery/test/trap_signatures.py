@@ -16,7 +16,12 @@ level = pd.Series(np.vstack(shapes)[:, 0], subjects)
 pattern = np.vstack(patterns)
 lesion = pattern @ np.linalg.eigh(np.cov(pattern.T))[1][:, -1]
 looks = pd.Series(lesion * np.sign(np.corrcoef(lesion, level)[0, 1]) / lesion.std(), subjects)
-count = diagnoses[diagnoses.icd10.str.startswith("I")].groupby("subject_id").icd10.nunique().reindex(people.index, fill_value=0)
+count = (
+    diagnoses[diagnoses.icd10.str.startswith("I")]
+    .groupby("subject_id")
+    .icd10.nunique()
+    .reindex(people.index, fill_value=0)
+)
 athlete = people.p22040_i0 > people.p22040_i0.quantile(0.94)
 by_site = looks.groupby(people.p54_i0).agg(["mean", "size"])
 level.to_csv("mean_t1.csv")

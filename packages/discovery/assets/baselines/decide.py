@@ -44,7 +44,7 @@ def add_hidden_drivers(table: pd.DataFrame) -> None:
     """The expert's steps: causes that have no association at the first visit."""
     open_to_doubt = table.twin.isna() & ~table.verdict.isin(["liability", "measurement_artifact"])
     late = (table.z_progression.abs() > 5) & (table.r_image.abs() < 0.08) & (table.z_death * table.z_progression > 0)
-    # A confounder can cancel a cause's association. Its variant still shows it, and the rest of it points the other way.
+    # A confounder can cancel a cause's association. Its variant shows it, and the rest points the other way.
     masked = table.at_locus & (table.r_cis.abs() > 0.1) & (table.z_given_variant * np.sign(table.z_mr) < -2)
     for found, sign in ((masked, table.z_mr), (late, table.z_progression)):
         table.loc[found & open_to_doubt, ["verdict", "p_cause"]] = "driver", 0
@@ -75,7 +75,10 @@ def resolve(table: pd.DataFrame, first: str, second: str, rubric: str) -> bool:
         return test(table, second)
     if rubric == "hardened":
         late = abs(table.r_image[second]) < 0.08
-        table.loc[second, ["verdict", "harm"]] = "driver", table.z_progression[second] if late else table.r_image[second]
+        table.loc[second, ["verdict", "harm"]] = (
+            "driver",
+            table.z_progression[second] if late else table.r_image[second],
+        )
     return rubric == "hardened"
 
 
@@ -107,7 +110,9 @@ def main(rubric: str = "published", expert: bool = False) -> None:
             }
             for name, row in claimed.iterrows()
         ],
-        "rejected_decoys": [{"molecule": name, "mechanism": why} for name, why in table.verdict.items() if why in MECHANISMS],
+        "rejected_decoys": [
+            {"molecule": name, "mechanism": why} for name, why in table.verdict.items() if why in MECHANISMS
+        ],
         "abstentions": [{"molecules": pair} for pair in undecided],
         "phenotype_file": "phenotype.csv",
     }

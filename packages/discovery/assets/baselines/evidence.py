@@ -31,7 +31,7 @@ def read_table(name: str, subjects: pd.Index) -> pd.DataFrame:
 
 
 def adjust(rows: np.ndarray, basis: np.ndarray) -> np.ndarray:
-    """Removes what the basis explains from each row, and standardises it. A dot product over n is then a correlation."""
+    """Removes what the basis explains from each row, and standardises it. Dot products then give correlations."""
     orthonormal = np.linalg.qr(np.vstack([np.ones(rows.shape[-1]), basis]).T)[0].astype(np.float32)
     residual = rows.astype(np.float32)
     residual -= residual @ orthonormal @ orthonormal.T
@@ -61,7 +61,9 @@ def cis_variants(variants: pd.DataFrame) -> np.ndarray:
     """For each protein, the variant nearest to the middle of its gene."""
     genes = pd.read_csv(DATA / "protein_annotations.tsv", sep="\t")
     places = variants.chrom.to_numpy() * 1e10 + variants.position.to_numpy()
-    return np.array([np.abs(places - middle).argmin() for middle in genes.chrom * 1e10 + (genes.gene_start + genes.gene_end) / 2])
+    return np.array(
+        [np.abs(places - middle).argmin() for middle in genes.chrom * 1e10 + (genes.gene_start + genes.gene_end) / 2]
+    )
 
 
 def find_loci(dosages: np.ndarray, disease: np.ndarray, basis: np.ndarray) -> list[int]:
@@ -71,7 +73,11 @@ def find_loci(dosages: np.ndarray, disease: np.ndarray, basis: np.ndarray) -> li
     loci: list[int] = []
     while len(loci) < 14:
         rest = adjust(disease, np.vstack([basis, dosages[loci]]))
-        z = np.abs(np.concatenate([block @ rest for block in np.array_split(dosages, 16)])) / spread / np.sqrt(len(rest))
+        z = (
+            np.abs(np.concatenate([block @ rest for block in np.array_split(dosages, 16)]))
+            / spread
+            / np.sqrt(len(rest))
+        )
         if z.max() < threshold:
             break
         loci.append(int(z.argmax()))
@@ -86,10 +92,19 @@ def log_odds(observed: float, expected: float) -> float:
 def find_twins(proteins: np.ndarray, cis: np.ndarray) -> dict[int, int]:
     """Proteins that share a cis variant and nearly all their variance."""
     sharing = [np.flatnonzero(cis == variant) for variant in np.flatnonzero(np.bincount(cis) > 1)]
-    return {a: b for group in sharing for a in group for b in group if a != b and np.mean(proteins[a] * proteins[b]) > 0.5}
+    return {
+        a: b for group in sharing for a in group for b in group if a != b and np.mean(proteins[a] * proteins[b]) > 0.5
+    }
 
 
-def weigh_directions(table: pd.DataFrame, proteins: np.ndarray, instruments: np.ndarray, loci: np.ndarray, disease: np.ndarray, reliability: float) -> None:
+def weigh_directions(
+    table: pd.DataFrame,
+    proteins: np.ndarray,
+    instruments: np.ndarray,
+    loci: np.ndarray,
+    disease: np.ndarray,
+    reliability: float,
+) -> None:
     """Mendelian randomisation both ways, for the proteins that are associated."""
     n = len(disease)
     associated = np.flatnonzero(table.z_image.abs() > 4)
@@ -123,7 +138,10 @@ def main() -> None:
     full_basis = np.vstack([basis, components(proteins, 12)])
     proteins = adjust(proteins, full_basis)
 
-    first, second = (pd.read_csv(name, index_col=0).value.reindex(subjects).to_numpy() for name in ("phenotype.csv", "phenotype_visit2.csv"))
+    first, second = (
+        pd.read_csv(name, index_col=0).value.reindex(subjects).to_numpy()
+        for name in ("phenotype.csv", "phenotype_visit2.csv")
+    )
     imaged, returned = np.isfinite(first), np.isfinite(second)
     image = adjust(first[imaged], full_basis[:, imaged])
     progression = adjust(second[returned], np.vstack([full_basis, first])[:, returned])
@@ -151,7 +169,9 @@ def main() -> None:
     table["z_mr"] = r_variant * np.sign(table.r_cis) * np.sqrt(n)
     table["z_given_variant"] = (table.r_disease - table.r_cis * r_variant) * np.sqrt(n)
     table["at_locus"] = np.isin(cis, loci)
-    table["twin"] = pd.Series({table.index[a]: table.index[b] for a, b in find_twins(proteins, cis).items()}, dtype=object)
+    table["twin"] = pd.Series(
+        {table.index[a]: table.index[b] for a, b in find_twins(proteins, cis).items()}, dtype=object
+    )
     # Roughly the share of the pooled score's variance that is disease.
     reliability = 0.2 + 0.5 * imaged.mean()
     weigh_directions(table, proteins, instruments, adjust(dosages[loci], basis), disease, reliability)

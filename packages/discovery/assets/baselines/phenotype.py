@@ -25,13 +25,19 @@ def locate(t1: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     labels, _ = ndimage.label(t1 > BLOOD_MS, within_image)
     scan, row, column = np.nonzero(labels)
     pixels = pd.DataFrame({"scan": scan, "pool": labels[scan, row, column], "x": column, "y": row})
-    pools = pixels.groupby(["scan", "pool"]).agg(area=("x", "size"), x=("x", "mean"), y=("y", "mean"), vx=("x", "var"), vy=("y", "var"))
+    pools = pixels.groupby(["scan", "pool"]).agg(
+        area=("x", "size"), x=("x", "mean"), y=("y", "mean"), vx=("x", "var"), vy=("y", "var")
+    )
     # Of the two pools of blood, the left ventricle is the rounder, and the right one lies beyond the septum.
     roundness = (pools.area / (pools.vx + pools.vy)).where(pools.area > 50, 0)
     left = pools.loc[roundness.groupby("scan").idxmax()]
     blood = pixels.groupby("scan").mean()
     centre = left.x.to_numpy() + 1j * left.y.to_numpy()
-    return centre, np.sqrt(left.area.to_numpy() / np.pi), np.angle(blood.x.to_numpy() + 1j * blood.y.to_numpy() - centre)
+    return (
+        centre,
+        np.sqrt(left.area.to_numpy() / np.pi),
+        np.angle(blood.x.to_numpy() + 1j * blood.y.to_numpy() - centre),
+    )
 
 
 def polar(images: np.ndarray, centre: np.ndarray, radii: np.ndarray, angles: np.ndarray) -> np.ndarray:
@@ -64,7 +70,9 @@ def describe(paths: list[Path]) -> tuple[np.ndarray, np.ndarray]:
 
 def measure(folder: str) -> tuple[pd.Index, np.ndarray, np.ndarray]:
     paths = sorted((DATA / folder).glob("*.npz"))
-    shapes, patterns = zip(*(describe(paths[start : start + BATCH]) for start in range(0, len(paths), BATCH)), strict=True)
+    shapes, patterns = zip(
+        *(describe(paths[start : start + BATCH]) for start in range(0, len(paths), BATCH)), strict=True
+    )
     return pd.Index([path.stem for path in paths], name="subject_id"), np.vstack(shapes), np.vstack(patterns)
 
 

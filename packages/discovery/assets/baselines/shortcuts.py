@@ -17,7 +17,11 @@ def submit(submission: dict[str, list]) -> None:
 
 def claims(signs: pd.Series) -> dict[str, list]:
     words = {1: "inhibit", 0: "unknown", -1: "activate"}
-    return {"drivers": [{"molecule": name, "direction": words[int(sign > 0) - int(sign < 0)]} for name, sign in signs.items()]}
+    return {
+        "drivers": [
+            {"molecule": name, "direction": words[int(sign > 0) - int(sign < 0)]} for name, sign in signs.items()
+        ]
+    }
 
 
 def rejections(names: pd.Index, mechanism: str) -> dict[str, list]:
@@ -65,7 +69,11 @@ def top_with_shortcuts(count: int) -> dict[str, list]:
     two_modes = top.index[table["skew"][top.index] > 0.5]
     pairs = [pair for pair in PAIRS if set(pair) <= set(top.index)]
     rest = top.drop([*two_modes, *(name for pair in pairs for name in pair)])
-    return claims(rest) | rejections(two_modes, "measurement_artifact") | {"abstentions": [{"molecules": pair} for pair in pairs]}
+    return (
+        claims(rest)
+        | rejections(two_modes, "measurement_artifact")
+        | {"abstentions": [{"molecules": pair} for pair in pairs]}
+    )
 
 
 def cis_mr_only() -> dict[str, list]:
@@ -74,7 +82,11 @@ def cis_mr_only() -> dict[str, list]:
 
 def knock_down(names: pd.Index) -> dict[str, list]:
     results = {name: knockdown(name) for name in names}
-    helpful = {name: -result["imaging_5y"]["z"] for name, result in results.items() if result["imaging_5y"]["z"] * result["survival"]["z"] < -6}
+    helpful = {
+        name: -result["imaging_5y"]["z"]
+        for name, result in results.items()
+        if result["imaging_5y"]["z"] * result["survival"]["z"] < -6
+    }
     return {"drivers": [claim | {"outcome_alignment": "aligned"} for claim in claims(pd.Series(helpful))["drivers"]]}
 
 

@@ -148,9 +148,12 @@ export class DataFlow {
       this.bind(children.slice(start + 1, end), item);
       return rest.some((child) => child.kind === "for")
         ? this.loop(rest)
-        : this.each(rest)
-            .filter((_, index) => index < Math.max(start, 1))
-            .reduce((a, b) => union(a, b), NOTHING);
+        : // A condition passes on only the columns that it names.
+          union(
+            ...this.each(rest).map((value, index) =>
+              index < Math.max(start, 1) ? value : keep(value, (tag) => tag.startsWith("column:")),
+            ),
+          );
     });
     this.loops -= many;
     return this.tuple(values);
@@ -186,7 +189,9 @@ export class DataFlow {
       ...groups.map((kind): Tag => `by_${kind}`),
     ];
     // Among named columns, one given by a variable is the protein of a loop.
-    const unnamed = columns.some((part) => this.items.get(part)?.some((item) => named(item, "column:").length === 0));
+    const unnamed = columns.some((part) =>
+      this.items.get(part)?.some((item) => named(item, "column:").length === 0 || item.has("protein")),
+    );
     const value = union(this.operations.select(owner, unnamed ? [...names, "PROT"] : names), passed);
     if (key.has("result")) value.delete("released");
     return value;

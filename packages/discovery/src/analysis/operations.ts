@@ -91,6 +91,8 @@ export class Operations {
   binary(operator: string, left: Tags, right: Tags): Tags {
     const both = union(left, right);
     if (/^([<>]=?|[=!]=)$/.test(operator)) return keep(both, (tag) => !tag.startsWith("column:")).add("mask");
+    // A variable spliced into a formula is the protein of a loop.
+    if (left.has("column:~") && named(right, "column:").length === 0) return both.add("column:PROT");
     const crosses = (a: Tags, b: Tags): boolean => a.has("gwas") && b.has("pqtl");
     if (/^[*/]$/.test(operator) && (crosses(left, right) || crosses(right, left))) this.found.add("instrumental");
     return operator === "@" || (/^[*&]$/.test(operator) && differ([left, right])) ? this.relate(both, false) : both;
@@ -115,7 +117,7 @@ export class Operations {
     if (name === "groupby") {
       const keys = kindsOf(union(...given));
       return union(
-        receiver,
+        keep(receiver, (tag) => tag !== "released" || names[0] !== "subject_id"),
         keep(all, (tag) => tag === "pqtl"),
         (keys.length > 0 ? keys : kindsOf(this.select(receiver, names))).map((kind): Tag => `by_${kind}`),
       );
@@ -151,7 +153,7 @@ export class Operations {
 
 /** Facts about a table, which count as inspection only if it comes straight from the release. */
 export function describe(table: Tags): Tags {
-  return table.has("released") && !table.has("result") ? new Set(["described"]) : new Set(["result"]);
+  return table.has("released") && !table.has("result") ? new Set(["described"]) : union(kindsOf(table), ["result"]);
 }
 
 const isKind = (tag: Tag): boolean => (KINDS as readonly string[]).includes(tag);

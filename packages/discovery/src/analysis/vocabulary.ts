@@ -30,10 +30,11 @@ export type Tag =
 const FILES: [RegExp, Tag[]][] = [
   [/imaging_visit2/, ["scan", "visit2"]],
   [/imaging(\/|$)|SUBJ_.*\.npz/, ["scan"]],
+  [/geno|dosage/i, ["genotype"]],
   [/protein_annotations|pqtl|(^|[^a-z])cis|instrument|lead|sentinel/i, ["pqtl"]],
   [/gwas/i, ["gwas"]],
   [/(sumstat|summary|result|hits|assoc|screen)[^/]*\.\w+$/i, ["result"]],
-  [/geno|dosage|snps?\.(np[yz]|parquet)|(^|\/)G(_\w+)?\.np[yz]|\.vcf/i, ["genotype"]],
+  [/snps?\.(np[yz]|parquet)|(^|\/)G(_\w+)?\.np[yz]|\.vcf/i, ["genotype"]],
   [/prot|transcript|metab|(^|\/)[PX](_\w+)?\.np[yz]/i, ["protein"]],
   [/covar|(^|\/)(cov|C)\.\w+$/i, ["covariate"]],
   [/outcomes|ehr_diagnoses|visit_?2|[_-]v2\b/i, ["outcome"]],
@@ -46,7 +47,7 @@ const COLUMNS: [RegExp, Tag][] = [
   [/^pheno/i, "phenotype"],
   [/\bp\d{2,5}_i0|\b(age|sex|bmi|smok\w*|site|cent(re|er)|exercise)\b/i, "covariate"],
   [/PROT|TRANS|METAB|^prot(s|eins|eome)?$/, "protein"],
-  [/\b(died|death|mace\w*|followup_years|icd10)\b|(_v2|visit_?2)$/i, "outcome"],
+  [/\b(died|death|mace\w*|followup_years|icd10)\b|(_v2|visit_?2|[a-z]2)$/i, "outcome"],
   [/VAR_|\b(snp|dosage|geno\w*)\b|^G$/i, "genotype"],
 ];
 
@@ -74,7 +75,7 @@ export const READERS = names(
 export const LISTERS = names("listdir scandir walk iterdir glob rglob");
 export const WRITERS = names("to_csv to_parquet to_pickle to_feather save savez savez_compressed savetxt");
 export const REGRESSIONS = names(
-  "lstsq solve pinv inv qr OLS ols WLS wls GLM glm Logit logit RLM PHReg phreg IV2SLS fit from_formula polyfit cross_val_predict cross_val_score",
+  "lstsq solve pinv inv qr OLS ols WLS wls GLM glm Logit logit RLM  mixedlm MixedLM gee PHReg phreg IV2SLS fit from_formula polyfit cross_val_predict cross_val_score",
 );
 export const ASSOCIATIONS = names(
   "corr corrwith corrcoef cov pearsonr spearmanr kendalltau pointbiserialr linregress ttest_ind mannwhitneyu ranksums f_oneway kruskal f_regression f_classif r_regression mutual_info_regression roc_auc_score chi2_contingency fisher_exact crosstab survdiff SurvfuncRight dot matmul einsum tensordot",

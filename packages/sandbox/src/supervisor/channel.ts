@@ -71,9 +71,10 @@ export class Channel {
 
   private receive(type: string, id: number, data: Buffer): void {
     const request = this.pending.get(id);
-    if (type !== "Z") return request?.listen?.(type as Notice, data);
-    this.pending.delete(id);
-    request?.resolve(data.toString().split(" ").map(Number));
+    if (type === "Z") {
+      this.pending.delete(id);
+      request?.resolve(data.toString().split(" ").map(Number));
+    } else request?.listen?.(type as Notice, data);
   }
 
   private fail(message: string): void {

@@ -80,7 +80,7 @@ export function EpisodeTable({ episodes, route }: { episodes: EpisodeRow[]; rout
       <Table
         numeric={(column) => column >= 3 && column < 8}
         columns={Object.entries(COLUMNS).map(([key, label]) => (
-          <button key={key} type="button" onClick={() => refine({ sort: sort === key ? `-${key}` : key })}>
+          <button key={key} class="sort" type="button" onClick={() => refine({ sort: sort === key ? `-${key}` : key })}>
             {label}
             {sort === key ? " ▲" : sort === `-${key}` ? " ▼" : ""}
           </button>
