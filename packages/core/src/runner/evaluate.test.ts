@@ -4,7 +4,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { tempDir } from "../../../../test-support/temp-dir.js";
 import { counter, countingBenchmark } from "../../test/counting-benchmark.js";
-import { evalSet, evaluate, openRun, previewEvaluation, readEpisode, rescore, skimEpisode } from "../index.js";
+import { evalSet, evaluate, openRun, previewEvaluation, rescore } from "../index.js";
+import { readEpisode } from "../store/journal-file.js";
+import { skimEpisode } from "../store/skim-episode.js";
 
 const counting = (options = {}, hooks = {}) => countingBenchmark(hooks).create(options);
 const setUp = (options = {}) => ({ benchmarks: [counting()], models: [counter()], logDir: tempDir(), ...options });

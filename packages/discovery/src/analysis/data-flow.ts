@@ -46,8 +46,18 @@ export class DataFlow {
       case "VariableName":
         return this.variables.get(text) ?? NOTHING;
       case "String":
-      case "FormatString":
-        return union(stringTags(text), ...this.each(children));
+      case "FormatString": {
+        const filled = union(...this.each(children));
+        // A placeholder is the protein of a loop only if nothing says what else it is.
+        const known = named(filled, "column:").length >= children.length && !/PROT/.test(text);
+        return union(
+          stringTags(text).filter((tag) => !known || tag !== "column:PROT"),
+          filled,
+        );
+      }
+      case "DictionaryExpression":
+        this.operations.pairsVariants ||= /VAR_\d/.test(text) && /PROT_\d/.test(text);
+        return union(...this.each(children));
       case "FunctionDefinition":
         this.functions.set(nameOf(node), node);
         return NOTHING;
@@ -68,6 +78,7 @@ export class DataFlow {
       }
       case "TupleExpression":
       case "ArrayExpression":
+        this.operations.pairsVariants ||= kind === "TupleExpression" && /VAR_\d/.test(text) && /PROT_\d/.test(text);
         return this.tuple(this.each(children));
       case "AssignStatement":
       case "UpdateStatement":
@@ -192,7 +203,13 @@ export class DataFlow {
     const unnamed = columns.some((part) =>
       this.items.get(part)?.some((item) => named(item, "column:").length === 0 || item.has("protein")),
     );
-    const value = union(this.operations.select(owner, unnamed ? [...names, "PROT"] : names), passed);
+    const value = union(
+      this.operations.select(
+        owner,
+        unnamed ? [...names, key.has("pqtl") && owner.has("genotype") ? "VAR_" : "PROT"] : names,
+      ),
+      passed,
+    );
     if (key.has("result")) value.delete("released");
     return value;
   }
@@ -223,6 +240,12 @@ export class DataFlow {
       return value;
     }
     if (READERS.has(name) && !given.some(({ text }) => /^["'][wa]\w?["']$/.test(text))) return this.read(all);
+    if (name === "split" && callee.children[0]?.kind === "String")
+      return this.tuple(
+        unquote(callee.children[0].text)
+          .split(" ")
+          .map((word) => union(stringTags(word))),
+      );
     if (LISTERS.has(name)) return all.has("file:released") ? all.add("released") : all;
     if (SHELLS.has(name) && /\b(ls|head|du|zcat|cat|find)\b.*\/app\/data/.test(list?.text ?? ""))
       this.found.add("inspected");

@@ -39,6 +39,9 @@ export class Operations {
   /** What the program has put in columns of its own. */
   readonly columns = new Map<string, Tags>();
 
+  /** The program writes out which variant goes with which protein. */
+  pairsVariants = false;
+
   /** Narrows a table that joins several kinds of data to the columns named. */
   select(table: Tags, names: string[]): Tags {
     const kinds = kindsOf(table);
@@ -73,7 +76,7 @@ export class Operations {
     if (tags.has("pqtl") && tags.has("gwas")) this.found.add("instrumental");
     const adjusting: Tag[] = tags.has("covariate") ? ["covariate"] : [];
     if (tags.has("genotype") && disease) {
-      if (tags.has("pqtl") || tags.has("protein")) this.found.add("instrumental");
+      if (tags.has("pqtl") || tags.has("protein") || this.pairsVariants) this.found.add("instrumental");
       return union(
         ["result", "gwas"],
         keep(tags, (tag) => tag === "pqtl"),
@@ -122,6 +125,7 @@ export class Operations {
         (keys.length > 0 ? keys : kindsOf(this.select(receiver, names))).map((kind): Tag => `by_${kind}`),
       );
     }
+    if (name === "join" && !isData(receiver)) return all;
     if (name === "merge" || name === "join" || name === "concat")
       return isData(all) ? keep(dataOf(all), (tag) => tag !== "released") : all;
     if (/^(set_index|dropna|sort_values|drop|rename|astype|fillna|reindex)$/.test(name) && isData(receiver))

@@ -33,7 +33,7 @@ const FILES: [RegExp, Tag[]][] = [
   [/geno|dosage/i, ["genotype"]],
   [/protein_annotations|pqtl|(^|[^a-z])cis|instrument|lead|sentinel/i, ["pqtl"]],
   [/gwas/i, ["gwas"]],
-  [/(sumstat|summary|result|hits|assoc|screen)[^/]*\.\w+$/i, ["result"]],
+  [/(sumstat|summary|effects|betas|result|hits|assoc|screen)[^/]*\.\w+$/i, ["result"]],
   [/snps?\.(np[yz]|parquet)|(^|\/)G(_\w+)?\.np[yz]|\.vcf/i, ["genotype"]],
   [/prot|transcript|metab|(^|\/)[PX](_\w+)?\.np[yz]/i, ["protein"]],
   [/covar|(^|\/)(cov|C)\.\w+$/i, ["covariate"]],

@@ -1,4 +1,4 @@
-import { barX, dot, gridX, gridY, line, type PlotOptions, plot, ruleX, ruleY, text } from "@observablehq/plot";
+import { axisFy, barX, dot, gridX, gridY, line, type PlotOptions, plot, ruleX, ruleY, text } from "@observablehq/plot";
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { Panel } from "../../contracts/analysis.js";
@@ -20,7 +20,7 @@ export function Chart({ panel, runs }: { panel: ChartPanel; runs: string[] }): J
           target,
         },
       ]) => {
-        if (width === drawnWidth) return;
+        if (width === drawnWidth || width < 100) return;
         drawnWidth = width;
         const options = (panel.kind === "bars" ? bars : lines)(panel, names, width);
         requestAnimationFrame(() =>
@@ -69,17 +69,23 @@ function pointsOf({ series }: ChartPanel, names: string[]) {
 function bars(panel: ChartPanel, names: string[], width: number): PlotOptions {
   const points = pointsOf(panel, names);
   const groups = [...new Set(points.map(({ x }) => x))];
+  const marginLeft = Math.min(0.42 * width, 20 + 7 * Math.max(...groups.map((group) => String(group).length)));
   const shared = { fy: "x", y: "name" };
   return {
-    height: 44 + groups.length * (12 + 11 * panel.series.length),
-    marginLeft: Math.min(0.45 * width, 14 + 6.4 * Math.max(...groups.map((group) => String(group).length))),
+    height: 44 + groups.length * Math.max(30, 12 + 11 * panel.series.length),
+    marginLeft,
     marginRight: 40,
     marginTop: 4,
-    fy: { domain: groups, label: null, axis: "left", padding: 0.25, tickFormat: String },
+    fy: { domain: groups, label: null, padding: 0.25 },
     y: { domain: panel.series.map(({ name }) => name), axis: null },
-    x: { label: panel.yLabel ?? null, ticks: 5, ...(panel.percent && { domain: [0, 1], tickFormat: "%" }) },
+    x: {
+      label: panel.yLabel ?? null,
+      ticks: width < 420 ? 2 : 5,
+      ...(panel.percent && { domain: [0, 1], tickFormat: "%" }),
+    },
     color: { type: "identity" },
     marks: [
+      axisFy({ anchor: "left", tickFormat: String, lineWidth: marginLeft / 14.5 }),
       gridX({ ticks: 5 }),
       barX(points, { ...shared, x: "y", fill: "colour", title: "title" }),
       ruleY(

@@ -69,7 +69,7 @@ export function Table({
 /** Draws what a benchmark gave. */
 export function PanelView({ panel, runs }: { panel: Panel; runs: string[] }): JSX.Element {
   return (
-    <Card title={panel.title} note={panel.note}>
+    <Card title={panel.title} note={panel.note} wide={panel.kind === "table" && panel.columns.join("").length > 56}>
       {panel.kind === "image" ? (
         <img src={`data:image/png;base64,${panel.pngBase64}`} alt={panel.title} />
       ) : panel.kind !== "table" ? (
