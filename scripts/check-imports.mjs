@@ -17,6 +17,7 @@ const importsOf = (file) => ts.preProcessFile(readFileSync(file, "utf8")).import
 const librariesIn = (specifiers) =>
   new Set(specifiers.flatMap((name) => (/^(\.|node:)/.test(name) ? [] : /^(@[^/]+\/)?[^/]+/.exec(name)[0])));
 const manifestOf = (name) => JSON.parse(readFileSync(`packages/${name}/package.json`, "utf8"));
+const root = JSON.parse(readFileSync("package.json", "utf8"));
 const faults = [];
 
 for (const [name, allowed] of Object.entries(MAY_IMPORT)) {
@@ -38,6 +39,10 @@ for (const [name, allowed] of Object.entries(MAY_IMPORT)) {
   for (const library of Object.keys({ ...dependencies, ...peerDependencies })) {
     if (!imported.has(library) && !supplied.includes(library) && !library.startsWith("@types/"))
       faults.push(`${name} declares ${library} and does not import it`);
+  }
+  for (const [library, range] of Object.entries(dependencies)) {
+    if (/^@(trialyard|types)\//.test(library) || root.dependencies[library] === range) continue;
+    faults.push(`the root must depend on ${library}@${range} too, for installs from a git URL`);
   }
   for (const library of supplied) if (!(library in dependencies)) faults.push(`cli does not supply ${library}`);
   for (const file of files) {

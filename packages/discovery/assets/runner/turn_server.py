@@ -22,7 +22,7 @@ import types
 from pathlib import Path
 
 STACK = {"numpy", "pandas", "pyarrow", "scipy", "statsmodels", "sklearn", "skimage"}
-IMPORT = re.compile(r"(?:^|;)\s*(?:from\s+([\w.]+)\s+)?import\s+([\w., ]+)", re.MULTILINE)
+IMPORT = re.compile(r"(?:^|;)[ \t]*(?:from +([\w.]+) +)?import +([\w., ]+)", re.MULTILINE)
 PR_SET_CHILD_SUBREAPER = 36
 PROGRAM = "program.py"
 
@@ -36,9 +36,10 @@ def preload(code: str) -> None:
     for package, names in IMPORT.findall(code):
         for name in filter(str.strip, names.split(",")):
             module = ".".join(filter(None, [package, name.split()[0]]))
-            if module.split(".")[0] in STACK:
+            # Importing a `__main__` would run it here.
+            if module.split(".")[0] in STACK and "__" not in module:
                 # A name that is no module still loads its package. A wrong one is for the program to report.
-                with contextlib.suppress(Exception), contextlib.redirect_stdout(sys.stderr):
+                with contextlib.suppress(BaseException), contextlib.redirect_stdout(sys.stderr):
                     importlib.import_module(module)
     # Otherwise the collector would touch, and so copy, every page in each fork.
     gc.freeze()

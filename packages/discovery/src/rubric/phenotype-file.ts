@@ -8,7 +8,7 @@ const VALUE_NAME = /^(value|phenotype)$/i;
 /** Reads a table of subject and value as people save it. Where it could mean two things, it gives the reason instead. */
 export function parsePhenotype(text: string): Map<string, number> | { problem: string } {
   for (const delimiter of [";", "\t", ",", " ", "|"]) {
-    const rows = readRows(text, delimiter);
+    const rows = readRows(text.replaceAll("\u2212", "-"), delimiter);
     const first = rows.findIndex((row) => row.length > 1 && row.some((cell) => SUBJECT.test(cell)));
     if (first < 0) continue;
     const idColumn = rows[first].findIndex((cell) => SUBJECT.test(cell));
@@ -18,6 +18,9 @@ export function parsePhenotype(text: string): Map<string, number> | { problem: s
     const values = new Map<string, number>();
     for (const row of body) {
       const [subject, value] = [row[idColumn].toUpperCase(), toNumber(row[column])];
+      // Leaving such a row out would score the rest as if it were the whole.
+      if (Number.isNaN(value) && /\d/.test(row[column] ?? "") && !row[column].startsWith("#"))
+        return { problem: `the phenotype of ${subject} is not a plain number: ${row[column].slice(0, 30)}` };
       if (Number.isFinite(value) && !values.has(subject)) values.set(subject, value);
     }
     return values;

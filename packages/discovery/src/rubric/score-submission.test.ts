@@ -224,7 +224,8 @@ describe("the phenotype", () => {
     ["quoted decimal commas", file((id, value) => `"${id}","${String(value).replace(".", ",")}"`)],
     ["an index column", file((id, value, n) => `${n},${id},${value}`, ",subject_id,score")],
     ["an index column and no header", file((id, value, n) => `${n},${id},${value}`)],
-    ["R's row names", file((id, value, n) => `"${n + 1}" "${id}" ${value}`, '"id" "x"')],
+    ["a typographic minus", clean.replaceAll(",-", ",\u2212")],
+    ["R's row names", , file((id, value, n) => `"${n + 1}" "${id}" ${value}`, '"id" "x"')],
     ["tabs, with the value first", file((id, value) => `${value}\t${id.toLowerCase()}`)],
     ["a second measure beside value", file((id, value) => `${id},1.5,${value}`, "id,t1,value")],
   ])("reads the same with %s", (_, text) => {
@@ -234,7 +235,8 @@ describe("the phenotype", () => {
   test.each([
     ["ambiguous", file((id, value) => `${id},1.5,${value}`, "id,t1,ef")],
     ["ambiguous", file((id, value) => `${id},${String(Math.abs(value)).replace(".", ",")}`, "id,value")],
-    ["does not vary", file((id) => `${id},0.1`)],
+    ["not a plain number", file((id, value) => `${id},${value < 0 ? `(${-value})` : value}`)],
+    ["does not vary", , file((id) => `${id},0.1`)],
     ["needs over 50", file((id, value, n) => `${id},${n < 50 ? value : "NaN"}`)],
   ])("is 0 where it is %s", (cause, text) => {
     expect(score(text)).toMatchObject({

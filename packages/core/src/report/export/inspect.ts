@@ -1,6 +1,7 @@
 import type { Message } from "../../contracts/message.js";
 import type { EpisodeOutcome, EpisodeRecord } from "../../contracts/record.js";
 import type { EndReason } from "../../contracts/result.js";
+import { toOutcome } from "../../episode/to-record.js";
 import { summarise } from "../../statistics/summarise.js";
 import type { RunManifest } from "../../store/manifest.js";
 import type { Run } from "../../store/run.js";
@@ -10,7 +11,12 @@ import { argumentsObject, conversation, toJson } from "./conversation.js";
 export async function* toInspectLog(run: Run): AsyncIterable<string> {
   const { manifest } = run;
   const { id, createdAt, benchmark, model, limits, epochs } = manifest;
-  const outcomes = await run.outcomes();
+  const outcomes: EpisodeOutcome[] = [];
+  let updatedAt = createdAt;
+  for await (const record of run.episodes()) {
+    outcomes.push(toOutcome(record));
+    if (record.updatedAt > updatedAt) updatedAt = record.updatedAt;
+  }
   const summary = summarise(outcomes, manifest);
   const ids = [...new Set(outcomes.map(({ task }) => task.id))];
   const metric = (name: string, value: number | null): object =>
@@ -46,7 +52,7 @@ export async function* toInspectLog(run: Run): AsyncIterable<string> {
         metrics: { ...metric("mean", mean), ...metric("stderr", stderr) },
       })),
     },
-    stats: { started_at: createdAt, completed_at: "", model_usage: { [model.name]: toUsage(summary) } },
+    stats: { started_at: createdAt, completed_at: updatedAt, model_usage: { [model.name]: toUsage(summary) } },
   };
   yield `${toJson(header).slice(0, -1)},"samples":[`;
   let separator = "\n";
