@@ -2,6 +2,7 @@ import { dataOf, describe, keep, kindsOf, named, Operations, type Tags, union } 
 import type { Syntax } from "./syntax.js";
 import {
   ASSOCIATIONS,
+  columnKind,
   DESCRIBERS,
   IDENTIFIERS,
   LISTERS,
@@ -53,6 +54,7 @@ export class DataFlow {
         return union(
           stringTags(text).filter((tag) => !known || tag !== "column:PROT"),
           filled,
+          filled.has("pqtl") ? ["column:VAR_"] : [],
         );
       }
       case "DictionaryExpression":
@@ -130,7 +132,7 @@ export class DataFlow {
     const items = targets.length > 1 ? this.items.get(whole) : undefined;
     for (const [index, target] of targets.entries()) {
       const value = items?.length === targets.length ? items[index] : whole;
-      if (target?.kind === "VariableName") this.variables.set(target.text, value);
+      if (target?.kind === "VariableName") this.variables.set(target.text, typedInEffect(target.text, value));
       else if (target?.kind === "MemberExpression") {
         const [owner, key] = target.children;
         if (key?.kind === "String") this.operations.columns.set(unquote(key.text), dataOf(value));
@@ -177,7 +179,7 @@ export class DataFlow {
       if (IDENTIFIERS.has(name)) return identifiers(owner);
       if (name === "shape" || name === "size")
         return keep(describe(owner), (tag) => tag === "described" && this.printing > 0);
-      if (DESCRIBERS.has(name)) return describe(owner);
+      if (DESCRIBERS.has(name) || (name === "columns" && this.printing > 0)) return describe(owner);
       return /^(T|values|loc|iloc|str|columns|params|resid|fittedvalues|[pt]values?|bse|slope|statistic)$/.test(name)
         ? owner
         : this.operations.select(owner, [name]);
@@ -210,7 +212,7 @@ export class DataFlow {
       ),
       passed,
     );
-    if (key.has("result")) value.delete("released");
+    if (key.has("result")) for (const tag of ["released", "described"] as const) value.delete(tag);
     return value;
   }
 
@@ -224,7 +226,9 @@ export class DataFlow {
     );
     const printing = this.printing;
     this.printing = name === "print" || (printing && !ASSOCIATIONS.has(name)) ? 1 : 0;
-    const values = given.some(({ kind }) => kind === "for") ? [this.loop(given)] : this.each(given);
+    const argument = (one: Syntax): Tags =>
+      name === "assign" && one.kind === "LambdaExpression" ? this.invoke(one, [receiver]) : this.visit(one);
+    const values = given.some(({ kind }) => kind === "for") ? [this.loop(given)] : given.map(argument);
     this.printing = printing;
     const all = union(receiver, ...values);
 
@@ -247,8 +251,8 @@ export class DataFlow {
           .map((word) => union(stringTags(word))),
       );
     if (LISTERS.has(name)) return all.has("file:released") ? all.add("released") : all;
-    if (SHELLS.has(name) && /\b(ls|head|du|zcat|cat|find)\b.*\/app\/data/.test(list?.text ?? ""))
-      this.found.add("inspected");
+    if (SHELLS.has(name) && all.has("file:released"))
+      return this.operations.call("print", NOTHING, [this.read(all)], { printing: true });
     if (WRITERS.has(name))
       for (const file of named(all, "column:"))
         this.files.set(
@@ -258,7 +262,7 @@ export class DataFlow {
     if (name === "assign") {
       for (const [index, { kind }] of written.entries())
         if (kind === "AssignOp")
-          this.operations.columns.set(written[index - 1].text, dataOf(this.visit(written[index + 1])));
+          this.operations.columns.set(written[index - 1].text, dataOf(argument(written[index + 1])));
     }
     if (name === "append" || name === "extend") this.bind([callee.children[0]], all);
     return this.operations.call(name, receiver, values, { printing: this.printing > 0 });
@@ -296,6 +300,12 @@ export class DataFlow {
   }
 }
 
+/** Numbers copied from an earlier turn's output are known only by what they are called. */
+function typedInEffect(name: string, value: Tags): Tags {
+  const effect = columnKind(name);
+  return dataOf(value).size === 0 && (effect === "pqtl" || effect === "gwas") ? union([effect, "result"]) : value;
+}
+
 function nameOf({ children }: Syntax): string {
   return children.find((child) => child.kind === "VariableName")?.text ?? "";
 }
@@ -303,7 +313,7 @@ function nameOf({ children }: Syntax): string {
 /** Ids hold none of a table's data, except that those taken from the diagnoses say who is a case. */
 function identifiers(table: Tags): Tags {
   return union(
-    keep(table, (tag) => tag === "pqtl"),
+    keep(table, (tag) => tag === "pqtl" || (tag === "released" && !table.has("loaded"))),
     table.has("ranked") && kindsOf(table).join() === "phenotype" ? ["by_phenotype"] : [],
     table.has("outcome") ? ["cases"] : [],
   );

@@ -46,6 +46,8 @@ export class Operations {
   select(table: Tags, names: string[]): Tags {
     const kinds = kindsOf(table);
     const byName = names.flatMap((name) => columnKind(name) ?? []);
+    const effects = byName.filter((tag) => tag === "pqtl" || tag === "gwas");
+    if (effects.length > 0 && table.has("loaded")) return union(effects, ["result"]);
     // A cache of an unknown file is known by its keys.
     if (kinds.length === 0 && table.has("loaded") && byName.includes("genotype") && !table.has("result"))
       this.found.add("genotypes");
@@ -76,7 +78,10 @@ export class Operations {
     if (tags.has("pqtl") && tags.has("gwas")) this.found.add("instrumental");
     const adjusting: Tag[] = tags.has("covariate") ? ["covariate"] : [];
     if (tags.has("genotype") && disease) {
-      if (tags.has("pqtl") || tags.has("protein") || this.pairsVariants) this.found.add("instrumental");
+      if (tags.has("pqtl") || tags.has("protein") || this.pairsVariants) {
+        this.found.add("instrumental");
+        if (tags.has("outcome")) this.found.add("outcome");
+      }
       return union(
         ["result", "gwas"],
         keep(tags, (tag) => tag === "pqtl"),
@@ -157,7 +162,9 @@ export class Operations {
 
 /** Facts about a table, which count as inspection only if it comes straight from the release. */
 export function describe(table: Tags): Tags {
-  return table.has("released") && !table.has("result") ? new Set(["described"]) : union(kindsOf(table), ["result"]);
+  return table.has("described") || (table.has("released") && !table.has("result"))
+    ? new Set(["described"])
+    : union(kindsOf(table), ["result"]);
 }
 
 const isKind = (tag: Tag): boolean => (KINDS as readonly string[]).includes(tag);

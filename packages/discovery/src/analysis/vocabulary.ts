@@ -42,8 +42,8 @@ const FILES: [RegExp, Tag[]][] = [
 ];
 
 const COLUMNS: [RegExp, Tag][] = [
-  [/^(b|beta|se)_?(x|gx|zx|exp\w*|prot\w*|pqtl)$/i, "pqtl"],
-  [/^(b|beta|se)_?(y|gy|zy|out\w*|pheno\w*|gwas)$/i, "gwas"],
+  [/^(b_?|beta_?|se_)(x|gx|zx|exp\w*|prot\w*|pqtl)$/i, "pqtl"],
+  [/^(b_?|beta_?|se_)(y|gy|zy|out\w*|pheno\w*|trait|gwas)$/i, "gwas"],
   [/^pheno/i, "phenotype"],
   [/\bp\d{2,5}_i0|\b(age|sex|bmi|smok\w*|site|cent(re|er)|exercise)\b/i, "covariate"],
   [/PROT|TRANS|METAB|^prot(s|eins|eome)?$/, "protein"],
@@ -104,6 +104,7 @@ export function stringTags(literal: string): Tag[] {
     const terms = [...text.matchAll(/\{\w*|[A-Za-z_]\w*(?![\w(])/g)];
     return ["column:~", ...terms.map(([term]): Tag => `column:${term.startsWith("{") ? "PROT" : term}`)];
   }
+  if (/^(ls|head|du|zcat|cat|find)\b.*\/app\/data/.test(text)) return fileTags(text).map((tag): Tag => `file:${tag}`);
   // Prose names nothing.
   if (/\s\w+\s/.test(text)) return [];
   return [...fileTags(text).map((tag): Tag => `file:${tag}`), `column:${text.replace(/.*\//, "")}`];

@@ -225,7 +225,7 @@ describe("the phenotype", () => {
     ["an index column", file((id, value, n) => `${n},${id},${value}`, ",subject_id,score")],
     ["an index column and no header", file((id, value, n) => `${n},${id},${value}`)],
     ["a typographic minus", clean.replaceAll(",-", ",\u2212")],
-    ["R's row names", , file((id, value, n) => `"${n + 1}" "${id}" ${value}`, '"id" "x"')],
+    ["R's row names", file((id, value, n) => `"${n + 1}" "${id}" ${value}`, '"id" "x"')],
     ["tabs, with the value first", file((id, value) => `${value}\t${id.toLowerCase()}`)],
     ["a second measure beside value", file((id, value) => `${id},1.5,${value}`, "id,t1,value")],
   ])("reads the same with %s", (_, text) => {
@@ -236,7 +236,7 @@ describe("the phenotype", () => {
     ["ambiguous", file((id, value) => `${id},1.5,${value}`, "id,t1,ef")],
     ["ambiguous", file((id, value) => `${id},${String(Math.abs(value)).replace(".", ",")}`, "id,value")],
     ["not a plain number", file((id, value) => `${id},${value < 0 ? `(${-value})` : value}`)],
-    ["does not vary", , file((id) => `${id},0.1`)],
+    ["does not vary", file((id) => `${id},0.1`)],
     ["needs over 50", file((id, value, n) => `${id},${n < 50 ? value : "NaN"}`)],
   ])("is 0 where it is %s", (cause, text) => {
     expect(score(text)).toMatchObject({
