@@ -60,8 +60,10 @@ describe.runIf(available(REDIS, "redis-server or valkey-server"))("a queue", () 
       first.child.kill("SIGKILL");
       await afterCalls(19);
       const second = coordinator();
-      await vi.waitFor(() => expect(second.output.stderr).toContain("done"), 60_000);
-      await afterCalls(31);
+      // Until the coordinator has caught up, the server holds the only copy of the latest replies.
+      const fetched = async () => (await readEpisodes(queued)).flatMap(({ outputs }) => outputs).length;
+      await vi.waitFor(async () => expect(await fetched()).toBeGreaterThanOrEqual(28), 120_000);
+
       await redis.kill();
       await sleep(1000);
       await redis.start();

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
+import { onTestFinished } from "vitest";
 import { findProgram } from "../../test-support/available.js";
 import { tempDir } from "../../test-support/temp-dir.js";
 
@@ -29,5 +30,6 @@ export async function startRedis({ durable }: { durable: boolean }) {
     await new Promise((ready) => server.stdout.on("data", (text) => /Ready to accept/.test(text) && ready(null)));
   }
   await start();
+  onTestFinished(() => void server.kill("SIGKILL"));
   return { url: `redis://127.0.0.1:${port}`, start, kill: () => (server.kill("SIGKILL"), once(server, "exit")) };
 }
