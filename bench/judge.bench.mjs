@@ -1,16 +1,22 @@
 // CPU time per submission, against the official procedure and against our own steps with no sandbox.
-// usage: npm run bench -- judge --data FRONTIER_CS_DIR --pairs PAIRS.csv [--count 40]
+// usage: npm run bench -- judge --data FRONTIER_CS_DIR --pairs PAIRS.csv [--count 40] [--rounds 5]
 // The comparisons run the listed solutions outside any sandbox, so list only solutions that you trust.
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { loadProblem, readPairs } from "@trialyard/frontier-cs";
+import { mean } from "simple-statistics";
 import { measure, TRIALYARD } from "./measure.mjs";
 
 const { values } = parseArgs({
   strict: false,
-  options: { data: { type: "string" }, pairs: { type: "string" }, count: { type: "string", default: "40" } },
+  options: {
+    data: { type: "string" },
+    pairs: { type: "string" },
+    count: { type: "string", default: "40" },
+    rounds: { type: "string", default: "5" },
+  },
 });
 if (!values.data || !values.pairs) {
   console.log("Left out: this needs --data and --pairs.");
@@ -65,13 +71,18 @@ try {
     ["bash", "-c", `mkfifo fifo; echo '#include <bits/stdc++.h>' >all.h; g++ ${FLAGS} all.h -o pch/bits/stdc++.h.gch`],
     { cwd: scratch },
   );
-  const [official, cold, bare, warm] = [await byShell(true), await ours(), await byShell(false), await ours()];
+  const [official, cold] = [await byShell(true), await ours()];
+  // A machine's speed drifts by as much as the sandbox costs, so the two take turns.
+  const rounds = [];
+  while (rounds.length < Number(values.rounds)) rounds.push({ bare: await byShell(false), warm: await ours() });
+  const [bare, warm] = ["bare", "warm"].map((key) => mean(rounds.map((round) => round[key])));
   console.log(
     `CPU s for each of ${count} submissions: official ${official.toFixed(2)}, cold ${cold.toFixed(2)}, warm ${warm.toFixed(2)}, warm with no sandbox ${bare.toFixed(2)}`,
   );
   console.log(
     `The official procedure takes ${(official / warm).toFixed(1)}× warm and ${(official / cold).toFixed(1)}× cold. The sandbox costs ${(warm / bare).toFixed(2)}×.`,
   );
+  console.log(`Its cost in each round: ${rounds.map((round) => (round.warm / round.bare).toFixed(2)).join(", ")}`);
 } finally {
   rmSync(scratch, { recursive: true });
 }

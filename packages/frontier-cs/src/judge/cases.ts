@@ -9,7 +9,7 @@ import { readFailure, readRuling } from "./ruling.js";
 /** Two sandboxes start their clocks a little apart, so a smaller lead does not show which side ended first. */
 const CLEAR_LEAD_MS = 200;
 
-/** Runs a program on a case's input, and then the checker on its output. Each has a fresh sandbox. */
+/** Runs a program on a case's input, in a fresh sandbox, and then the checker on its output, in another. */
 export async function judgeDefaultCase(jury: Jury, program: Uint8Array, testCase: TestCase): Promise<CaseResult> {
   const run = await runAlone(jury, program, testCase, testCase.memoryBytes);
   const failure = readFailure(run);
@@ -30,7 +30,7 @@ export async function judgeDefaultCase(jury: Jury, program: Uint8Array, testCase
 /** Runs a program against the interactor, in two fresh sandboxes joined by pipes. */
 export async function judgeInteractiveCase(jury: Jury, program: Uint8Array, testCase: TestCase): Promise<CaseResult> {
   const { runs } = await patiently(jury, 2, async (stretch) => {
-    const pair = await jury.environment.openPair({}, checkerSpec(jury));
+    const pair = await jury.environment.openPair({}, checkerSpec(jury.checkerDir));
     try {
       const solution = await setUpProgram(jury, pair.first, program, testCase, stretch);
       return { runs: await pair.run(solution, await setUpChecker(jury, pair.second, testCase, stretch)) };

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Command, Sandbox, SandboxSpec } from "@trialyard/core";
 import type { TestCase } from "../algorithmic/config.js";
 import { CHECKER } from "./builds.js";
-import { inSandbox, type Jury, MIB, problemFault } from "./jury.js";
+import { type Jury, MIB, problemFault } from "./jury.js";
 import { patiently } from "./patience.js";
 import { type Ruling, readRuling } from "./ruling.js";
 
@@ -18,7 +18,7 @@ const JURY_WORDS = /\bjury\b|answer file|\.ans\b|internal error/i;
 export type Scored = Extract<Ruling, { kind: "scored" }>;
 
 /** The sandbox of a checker or an interactor. */
-export function checkerSpec({ checkerDir }: Jury): SandboxSpec {
+export function checkerSpec(checkerDir: string): SandboxSpec {
   return { mounts: [{ source: checkerDir, target: "/jury" }] };
 }
 
@@ -53,12 +53,16 @@ export async function setUpChecker(
 export async function check(jury: Jury, testCase: TestCase, output: string | Uint8Array): Promise<Ruling> {
   const { interactive } = jury.problem;
   const { run } = await patiently(jury, 1, (stretch) =>
-    inSandbox(jury, checkerSpec(jury), async (sandbox) => {
-      const command = await setUpChecker(jury, sandbox, testCase, stretch);
-      if (!interactive) await sandbox.writeFile(OUTPUT, output);
-      const run = await sandbox.run({ ...command, stdin: interactive ? output : undefined });
-      return { run, runs: [run] };
-    }),
+    jury.checkerSandboxes.lend(
+      async (sandbox) => {
+        const command = await setUpChecker(jury, sandbox, testCase, stretch);
+        if (!interactive) await sandbox.writeFile(OUTPUT, output);
+        const run = await sandbox.run({ ...command, stdin: interactive ? output : undefined });
+        return { run, runs: [run] };
+      },
+      // A checker's three files are replaced for each case. An interactor writes one of them itself.
+      ({ run }) => !interactive && run.exitCode !== null,
+    ),
   );
   return readRuling(interactive ? { ...run, stdout: new Uint8Array() } : run);
 }

@@ -7,7 +7,9 @@ import type { CaseResult, Judgement } from "../track/judgement.js";
 import type { JudgeContext } from "../track/track.js";
 import { buildChecker, buildProgram } from "./builds.js";
 import { judgeDefaultCase, judgeInteractiveCase } from "./cases.js";
+import { checkerSpec } from "./checker.js";
 import { type Jury, type ProblemFiles, problemFault } from "./jury.js";
+import { SandboxPool } from "./sandbox-pool.js";
 
 /** Checks that a problem's files are all there, and builds its checker or interactor. */
 export async function prepareJury(files: ProblemFiles, context: JudgeContext): Promise<Jury> {
@@ -20,7 +22,8 @@ export async function prepareJury(files: ProblemFiles, context: JudgeContext): P
   const { signal, progress, cacheDir } = context;
   const environment = await context.sandboxes.prepare({ tools: ["g++"] }, { signal, progress });
   const checkerDir = await buildChecker({ environment, signal, progress, cacheDir }, problem);
-  return { problem, environment, signal, checkerDir };
+  const checkerSandboxes = new SandboxPool(environment, checkerSpec(checkerDir));
+  return { problem, environment, signal, checkerDir, checkerSandboxes };
 }
 
 /** Compiles a program and runs it on every case. Its score is the plain mean of their ratios. */
@@ -55,6 +58,7 @@ async function judgeCases(jury: Jury, program: Uint8Array): Promise<CaseResult[]
       faults.push(error);
     }
   });
+  await jury.checkerSandboxes.close();
   if (faults.length > 0) throw faults[0];
   return results;
 }

@@ -1,12 +1,13 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "@trialyard/core";
+import { InputError, type Sandbox } from "@trialyard/core";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { writeTree } from "../../../../test-support/files.js";
 import { host } from "../../../../test-support/sandboxes.js";
 import { parseConfig } from "../algorithmic/config.js";
 import { judgeBatch, loadProblem, readPairs } from "../index.js";
+import { CORES } from "../track/cores.js";
 import { readRuling } from "./ruling.js";
 
 // The program's first word tells the checker how to behave. As an interactor it reads that word from stdin.
@@ -106,6 +107,38 @@ test("a batch keeps concurrent results apart, counts compile errors and survives
   expect(results.map(({ score }) => score)).toEqual([...ratios, 0, null]);
   expect(results.filter(({ agrees }) => agrees)).toHaveLength(4);
   expect(results.at(-1)).toMatchObject({ status: "error", message: expect.stringContaining("unknown problem 99") });
+});
+
+test("cases share the checker's sandboxes but not the solution's, and none stays open", async () => {
+  const words = Array.from({ length: 3 * CORES }, (_, n) => `word${"x".repeat(n % 7)}${n}`);
+  const dir = writeTree({
+    ...problemFiles("many", "default"),
+    "algorithmic/problems/many/config.yaml": `time: 2s\nmemory: 64m\nchecker: c.cc\nsubtasks: [{n_cases: ${words.length}}]`,
+    ...Object.fromEntries(
+      words.flatMap((word, n) => [
+        [`algorithmic/problems/many/testdata/${n + 1}.in`, word],
+        [`algorithmic/problems/many/testdata/${n + 1}.ans`, n % 3 ? word : "other"],
+      ]),
+    ),
+  });
+  const opened: { sandbox: Sandbox; forChecker: boolean }[] = [];
+  const prepare: typeof host.sandboxes.prepare = async (...needs) => {
+    const environment = await host.sandboxes.prepare(...needs);
+    const open: typeof environment.open = async (spec) => {
+      const sandbox = await environment.open(spec);
+      opened.push({ sandbox, forChecker: spec?.mounts?.[0]?.target === "/jury" });
+      return sandbox;
+    };
+    return { ...environment, open };
+  };
+  const echoOnce = program(
+    'if (!access("seen", F_OK)) return 1; fopen("seen", "w"); char word[99]; scanf("%98s", word); puts(word);',
+  );
+  const problem = await loadProblem(dir, "many");
+  const { cases } = await problem.judge(echoOnce, { ...host, sandboxes: { ...host.sandboxes, prepare } });
+  expect(cases.map(({ verdict }) => verdict)).toEqual(words.map((_, n) => (n % 3 ? "accepted" : "wrong_answer")));
+  expect(opened.filter(({ forChecker }) => forChecker).length).toBeLessThanOrEqual(CORES);
+  for (const { sandbox } of opened) await expect(sandbox.run({ argv: ["true"] })).rejects.toThrow("closed");
 });
 
 test("a missing test or an unreadable config is an error that names it", async () => {

@@ -1,5 +1,6 @@
 import { InfrastructureError, type Sandbox, type SandboxEnvironment, type SandboxSpec } from "@trialyard/core";
 import type { Config } from "../algorithmic/config.js";
+import type { SandboxPool } from "./sandbox-pool.js";
 
 /** Where a problem's files lie, and what its config says. */
 export type ProblemFiles = Config & { id: string; dir: string; testlib: string };
@@ -10,11 +11,13 @@ export interface Runtime {
   signal: AbortSignal;
 }
 
-/** A problem that is ready for programs. */
+/** A problem that is ready for a program. */
 export interface Jury extends Runtime {
   problem: ProblemFiles;
   /** The host folder of the built checker or interactor. */
   checkerDir: string;
+  /** The checker's sandboxes. They serve the cases of one program, so that no output can affect another's score. */
+  checkerSandboxes: SandboxPool;
 }
 
 export const MIB = 1024 ** 2;

@@ -53,7 +53,7 @@ export class Channel {
     return { id, done };
   }
 
-  /** Sends bytes, or a list of fields. Settles when there is room for more, and never fails. */
+  /** Sends a copy of bytes, or a list of fields. Settles when there is room for more, and never fails. */
   send(type: Request, id: number, payload: Uint8Array | (string | number)[] = []): Promise<void> {
     if (this.failure) return Promise.resolve();
     const data = Array.isArray(payload) ? Buffer.from(payload.map((field) => `${field}\0`).join("")) : payload;
@@ -61,7 +61,11 @@ export class Channel {
     header.write(type);
     header.writeUInt32LE(id, 1);
     header.writeUInt32LE(data.length, 5);
-    return new Promise((resolve) => this.transport.input.write(Buffer.concat([header, data]), () => resolve()));
+    const { input } = this.transport;
+    // The frames of one tick go out in one write, and wake the supervisor once.
+    input.cork();
+    process.nextTick(() => input.uncork());
+    return new Promise((resolve) => input.write(Buffer.concat([header, data]), () => resolve()));
   }
 
   close(): Promise<void> {

@@ -1,5 +1,5 @@
-import { closeSync, createReadStream, openSync, writeFileSync } from "node:fs";
-import { chmod, readdir, rm, stat } from "node:fs/promises";
+import { closeSync, openSync, writeFileSync } from "node:fs";
+import { chmod, open, readdir, rm, stat } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { getSystemErrorName } from "node:util";
 import { type Command, type CommandResult, errorMessage, type Sandbox, type SandboxProcess } from "@trialyard/core";
@@ -11,6 +11,7 @@ import { type Surroundings, startCommand, startProcess } from "./commands.js";
 type Content = string | Uint8Array | { hostFile: string };
 
 const UPLOAD_CHUNK_BYTES = 1024 ** 2;
+const MIN_READ_BYTES = 4096;
 const DEFAULT_READ_BYTES = 256 * 1024 ** 2;
 
 /** A sandbox of either driver: all that it does goes through its supervisor. */
@@ -133,9 +134,24 @@ export class SupervisedSandbox implements Sandbox {
 }
 
 async function* chunksOf(content: Content): AsyncIterable<Uint8Array> {
-  if (typeof content === "object" && "hostFile" in content) {
-    return yield* createReadStream(content.hostFile, { highWaterMark: UPLOAD_CHUNK_BYTES });
-  }
+  if (typeof content === "object" && "hostFile" in content) return yield* chunksOfFile(content.hostFile);
+
   const bytes = typeof content === "string" ? Buffer.from(content) : content;
   for (let at = 0; at < bytes.length; at += UPLOAD_CHUNK_BYTES) yield bytes.subarray(at, at + UPLOAD_CHUNK_BYTES);
+}
+
+/** Each chunk overwrites the last. A read stream's large, fresh buffers would force a full collection every few files. */
+async function* chunksOfFile(path: string): AsyncIterable<Uint8Array> {
+  const file = await open(path);
+  try {
+    const { size } = await file.stat();
+    const buffer = Buffer.allocUnsafe(Math.min(Math.max(size, MIN_READ_BYTES), UPLOAD_CHUNK_BYTES));
+    for (;;) {
+      const { bytesRead } = await file.read(buffer);
+      if (bytesRead === 0) return;
+      yield buffer.subarray(0, bytesRead);
+    }
+  } finally {
+    await file.close();
+  }
 }
