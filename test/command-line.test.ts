@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { openRun } from "@trialyard/core";
 import { startScriptedServer } from "@trialyard/core/testing";
@@ -114,6 +114,8 @@ test("an outside benchmark takes a solver, a scorer and a driver of the user's, 
   const cwd = join(tempDir(), "mine");
   await runCli(["init", cwd]);
   expect(spawnSync("npm", ["test"], { cwd }).status).toBe(0);
+  expect(spawnSync("node_modules/.bin/trialyard", ["--help"], { cwd }).status).toBe(0);
+  expect(readFileSync(join(cwd, "README.md"), "utf8")).toMatch(/^# mine\n/);
   writeTree(
     {
       "solver.js":
@@ -141,6 +143,9 @@ test("an outside benchmark takes a solver, a scorer and a driver of the user's, 
     (await json(["score", "logs", "--scorer", "./scorer.ts", "--sandbox", "./driver.js"], { cwd })).runs,
   ).toMatchObject([{ mean: 0.5, rescored: 4 }]);
   expect((await readEpisodes(join(cwd, "logs"))).map(({ results }) => results)).toEqual([2, 2, 2, 2]);
+  expect((await runCli(command, { cwd })).stderr).toContain('is now "closeness 1". Score it again');
+  expect((await runCli(["score", "logs", "--benchmark-scorers"], { cwd })).stderr).toContain("4 again by closeness 1");
+  expect((await json([...command, "--epochs", "3"], { cwd })).runs).toMatchObject([{ scored: 6 }]);
 });
 
 test("Ctrl-C leaves no process, and loses no finished episode", async () => {

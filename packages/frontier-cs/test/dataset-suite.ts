@@ -56,7 +56,7 @@ export async function datasetSuite(tree: string, expected: { rows: number; tasks
 
     const benchmark = frontierCs.create();
     const tasks = [];
-    for await (const task of benchmark.tasks(fresh)) tasks.push(task);
+    for await (const task of await benchmark.tasks(fresh)) tasks.push(task);
     const excluded = await benchmark.excluded!(fresh);
     expect({ rows: rows.length, tasks: tasks.length }).toEqual(expected);
     expect(tasks.length + excluded.filter(({ reason }) => !reason.includes("no row")).length).toBe(rows.length);

@@ -23,7 +23,7 @@ export interface Benchmark<T extends Task = Task, A extends Json = Json> {
   version: string;
   description?: string;
   /** The evaluation set, in a fixed order. */
-  tasks(host: Host): Iterable<T> | AsyncIterable<T>;
+  tasks(host: Host): Iterable<T> | AsyncIterable<T> | Promise<Iterable<T>>;
   /** Makes a training task from any seed. Without it, training picks among `tasks`. */
   draw?(seed: number): T;
   /** Problems that `tasks` leaves out. A run lists them. */

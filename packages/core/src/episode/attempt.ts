@@ -141,7 +141,7 @@ export class Attempt {
       const fault =
         error instanceof InfrastructureError
           ? error
-          : new InfrastructureError(boundary, errorMessage(error), { cause: error });
+          : new InfrastructureError(boundary, describeFault(error), { cause: error });
       this.fault = fault;
       this.failure = { status: "errored", boundary: fault.boundary, message: fault.message };
     }
@@ -153,6 +153,13 @@ export class Attempt {
 }
 
 const CLOSED = new Error("the episode is closed");
+
+/** A bug's message says little without its place, and the stack is not stored. */
+function describeFault(error: unknown): string {
+  const isBug = error instanceof TypeError || error instanceof ReferenceError;
+  const frame = isBug ? /^\s+(at (?!.*\bnode:).*:\d+:\d+\)?)$/m.exec(error.stack ?? "")?.[1] : undefined;
+  return frame ? `${errorMessage(error)}, ${frame}` : errorMessage(error);
+}
 
 /** JSON would store NaN as null, and a mean would swallow it. */
 function checked(scorer: Scorer, score: Score): Score {

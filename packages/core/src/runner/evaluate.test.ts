@@ -108,6 +108,14 @@ describe("evalSet", () => {
     expect(model.calls).toBe(24);
   });
 
+  test("extends the run that matches, though another is newer", async () => {
+    const options = setUp();
+    const [{ dir }] = await evaluate(options);
+    await sleep(5);
+    await evaluate({ ...options, seed: 1 });
+    expect(await evalSet({ ...options, epochs: 2 })).toMatchObject([{ dir, scored: 4 }]);
+  });
+
   test("goes on with a cancelled evaluate", async () => {
     const controller = new AbortController();
     const model = counter(() => model.calls === 5 && controller.abort(new Error("Ctrl-C")));
@@ -230,5 +238,21 @@ describe("rescore", () => {
     const [{ dir }] = await evaluate(setUp());
     const scorers = [{ name: "full", version: "1", score: async (task) => (await failOn("t0")(task), { value: 1 }) }];
     expect(await rescore({ dir, benchmark: counting(), scorers })).toMatchObject({ scored: 1, unfinished: 1, mean: 1 });
+  });
+});
+
+describe("for a benchmark's author", () => {
+  test("tasks may come as a promise", async () => {
+    const benchmarks = [{ ...counting(), tasks: async () => [{ id: "late" }] }];
+    expect(await evaluate(setUp({ benchmarks }))).toMatchObject([{ scored: 1 }]);
+  });
+
+  test("a definition is told from its benchmark", async () => {
+    await expect(evaluate(setUp({ benchmarks: [countingBenchmark()] }))).rejects.toThrow("create(options)");
+  });
+
+  test("a bug is reported with its place", async () => {
+    const [{ problems }] = await evaluate(setUp({ benchmarks: [counting({}, { score: (task) => task.trim() })] }));
+    expect(problems[0].message).toMatch(/trim is not a function, at .*evaluate\.test\.ts:\d+/);
   });
 });

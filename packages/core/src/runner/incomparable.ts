@@ -1,6 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { RunManifest } from "../store/manifest.js";
 
+/** The one condition that a stored run can be brought up to. */
+export const SCORER = "the scorer";
+
 /** Names each change from a stored run that would make new scores incomparable with its own. */
 export function incomparableChanges(
   stored: RunManifest,
@@ -35,6 +38,6 @@ function conditions(
     ["the cost limit", limits.costUsd],
     ["the seed", run.seed],
     ["the solver", run.solver?.name],
-    ["the scorer", run.scorers.map(({ name, version }) => `${name} ${version}`).join(", ")],
+    [SCORER, run.scorers.map(({ name, version }) => `${name} ${version}`).join(", ")],
   ]);
 }

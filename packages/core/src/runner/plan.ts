@@ -8,7 +8,7 @@ import type { RunManifest } from "../store/manifest.js";
 import { findRuns, openRun, type Run } from "../store/run.js";
 import { describeRun, type RunSubject } from "../store/run-writer.js";
 import { baselineModel } from "./baseline-model.js";
-import { incomparableChanges, sameJson } from "./incomparable.js";
+import { incomparableChanges, SCORER, sameJson } from "./incomparable.js";
 import type { EvaluateOptions } from "./options.js";
 import { selectTasks } from "./select-tasks.js";
 
@@ -68,19 +68,26 @@ export async function makePlans(options: EvaluateOptions): Promise<Plan[]> {
   return plans.filter(({ tasks }) => tasks.length > 0);
 }
 
-/** The latest run in `logDir` of the plan's benchmark and model. */
-export function findEarlierRun(logDir: string, { manifest }: Plan): Run | undefined {
-  return (existsSync(logDir) ? findRuns(logDir, { depth: 1 }) : [])
+/** The latest run in `logDir` that the plan can extend, or else the latest of its benchmark and model. */
+export function findEarlierRun(logDir: string, { subject, manifest }: Plan): Run | undefined {
+  const runs = (existsSync(logDir) ? findRuns(logDir, { depth: 1 }) : [])
     .map((dir) => openRun(dir))
     .filter((run) => labelOf(run.manifest) === labelOf(manifest))
-    .sort((a, b) => a.manifest.createdAt.localeCompare(b.manifest.createdAt))
-    .at(-1);
+    .sort((a, b) => a.manifest.createdAt.localeCompare(b.manifest.createdAt));
+  const { selectionOptions } = subject.benchmark;
+  return (
+    runs.findLast((run) => incomparableChanges(run.manifest, manifest, selectionOptions).length === 0) ?? runs.at(-1)
+  );
 }
 
 /** Reads what an earlier run holds, and refuses a plan whose scores could not stand beside it. */
 export async function readEarlierOutcomes(run: Run, { subject, manifest, tasks }: Plan): Promise<EpisodeOutcome[]> {
-  const refuse = (changes: string[]): InputError =>
-    new InputError(`cannot go on with ${run.dir}: ${changes.join("; ")}. Undo that, or choose another log folder`);
+  const refuse = (changes: string[]): InputError => {
+    const remedy = changes.every((change) => change.startsWith(SCORER)) ? "Score it again that way" : "Undo that";
+    return new InputError(
+      `cannot go on with ${run.dir}: ${changes.join("; ")}. ${remedy}, or choose another log folder`,
+    );
+  };
   const changes = incomparableChanges(run.manifest, manifest, subject.benchmark.selectionOptions);
   if (changes.length > 0) throw refuse(changes);
   const outcomes = await run.outcomes();

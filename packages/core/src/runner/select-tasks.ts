@@ -1,4 +1,5 @@
 import type { Benchmark, Host, Task } from "../contracts/benchmark.js";
+import { requireCreated } from "../contracts/define-benchmark.js";
 import { InputError } from "../contracts/errors.js";
 import { firstIssue, taskSchema } from "../episode/schemas.js";
 import { shuffleTasks } from "../random/shuffle-tasks.js";
@@ -17,11 +18,12 @@ export async function selectTasks(
   }: Pick<EvaluateOptions, "sampleIds" | "shuffle" | "limit" | "seed">,
   host: Host,
 ): Promise<Task[]> {
+  requireCreated(benchmark);
   const wanted = sampleIds && new Set(sampleIds);
   const enough = wanted?.size ?? (shuffle ? Number.POSITIVE_INFINITY : limit);
   const chosen = new Map<string, Task>();
   let seen = 0;
-  for await (const task of benchmark.tasks(host)) {
+  for await (const task of await benchmark.tasks(host)) {
     if (++seen > MAX_TASKS)
       throw new InputError(`${benchmark.name} has over ${MAX_TASKS} tasks; set a limit, and do not shuffle`);
     const { error } = taskSchema.safeParse(task);

@@ -6,10 +6,17 @@ import type { JsonObject } from "../contracts/json.js";
 import { firstIssue } from "../episode/schemas.js";
 import type { Environment } from "../training/environment.js";
 import type { Rollout } from "../training/rollout.js";
-import { actionSchema, errorReply, observationReply, resetSchema, type State, toAction } from "./protocol.js";
+import {
+  actionSchema,
+  envelopeSchema,
+  errorReply,
+  observationReply,
+  resetSchema,
+  type State,
+  toAction,
+} from "./protocol.js";
 
 const MAX_WAITING = 16;
-const envelope = z.object({ type: z.string(), data: z.unknown().optional() });
 
 /** Serves one client, who has one episode at a time. Settles when the client is gone and its sandbox is free. */
 export function serveConnection(socket: WebSocket, environment: Environment, idleMs: number): Promise<void> {
@@ -18,7 +25,7 @@ export function serveConnection(socket: WebSocket, environment: Environment, idl
   let fault: string | undefined;
 
   async function answer(text: string): Promise<JsonObject | undefined> {
-    const { type, data } = envelope.parse(JSON.parse(text));
+    const { type, data } = envelopeSchema.parse(JSON.parse(text));
     if (type === "close") return void socket.close();
     if (type === "state") {
       return {

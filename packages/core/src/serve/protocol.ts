@@ -7,13 +7,19 @@ import type { Action, Transition } from "../training/rollout.js";
 const call = z.object({ name: z.string(), arguments: z.unknown().optional() });
 const id = z.string().nullish();
 
-/** A tool call is flat, or nested as OpenAI's are. */
-export const actionSchema = z.object({
-  text: z.string().describe("The assistant's message"),
-  tool_calls: z.array(z.union([call.extend({ id }), z.object({ id, function: call })])).nullish(),
-});
+// Unknown keys are refused: a misspelt seed or tool call would otherwise spoil a training run in silence.
+export const envelopeSchema = z.strictObject({ type: z.string(), data: z.unknown().optional() });
 
-export const resetSchema = z.object({
+/** A tool call is flat, or nested as OpenAI's are. */
+export const actionSchema = z
+  .strictObject({
+    text: z.string().nullish().describe("The assistant's message"),
+    tool_calls: z.array(z.union([call.extend({ id }), z.object({ id, function: call })])).nullish(),
+    metadata: z.unknown().optional().describe("Ignored. OpenEnv's actions all have it"),
+  })
+  .refine(({ text, tool_calls }) => typeof text === "string" || tool_calls?.length, "give text or tool_calls");
+
+export const resetSchema = z.strictObject({
   seed: z.int().min(0).nullish(),
   task_id: z.union([z.string(), z.int()]).nullish(),
   epoch: z.int().min(1).nullish(),
@@ -54,7 +60,7 @@ export function toAction({ text, tool_calls }: z.infer<typeof actionSchema>): Ac
     const { name, arguments: value = {} } = "function" in given ? given.function : given;
     return { id: given.id ?? undefined, name, arguments: parseArguments(value) };
   });
-  return { text, toolCalls };
+  return { text: text ?? "", toolCalls };
 }
 
 /** Arguments that are not JSON stay text, and the episode tells the agent. */

@@ -83,6 +83,21 @@ test("a fault of the infrastructure is an error, and never a reward", async () =
   expect(await send("reset", {})).toMatchObject({ done: false });
 });
 
+test("a misspelt or misplaced key is refused by name, and spends no turn", async () => {
+  const { send } = await connect(await serve());
+  await send("reset", {});
+  const replies = [
+    await send('{"type": "reset", "seed": 2}'),
+    await send("reset", { taskId: "t1" }),
+    await send("step", { text: "1", toolCalls: [] }),
+  ];
+  expect(replies).toEqual(
+    ["seed", "taskId", "toolCalls"].map((key) => ({ code: "VALIDATION_ERROR", message: expect.stringContaining(key) })),
+  );
+  await send("step", { text: null, tool_calls: [{ name: "count" }], metadata: {} });
+  expect(await send("state")).toMatchObject({ step_count: 1 });
+});
+
 test("mistakes get an error reply, and the connection lives on", async () => {
   const { send } = await connect(await serve());
   const codes = [
@@ -131,7 +146,7 @@ test("foreign pages, clients without the token and those beyond its limits are r
   expect(JSON.parse((await once(new WebSocket(`${plain}/ws`), "message"))[0]).data.code).toBe("CAPACITY_REACHED");
   first.socket.send("x".repeat(200));
   expect((await once(first.socket, "close"))[0]).toBe(1009);
-  expect((await (await fetch(`${plain}/schema`)).json()).action.required).toEqual(["text"]);
+  expect((await (await fetch(`${plain}/schema`)).json()).action.properties.text).toBeDefined();
 
   const guarded = await serve({}, { token: "secret" });
   await expect(connect(guarded, { headers: { authorization: "Bearer guess" } })).rejects.toThrow("401");

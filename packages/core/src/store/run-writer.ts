@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Claim, lock } from "../cache/claim.js";
 import type { Scorer } from "../contracts/benchmark.js";
-import type { ConfiguredBenchmark } from "../contracts/define-benchmark.js";
+import { type ConfiguredBenchmark, requireCreated } from "../contracts/define-benchmark.js";
 import { errorCode, InputError } from "../contracts/errors.js";
 import type { Model } from "../contracts/policy.js";
 import type { Limits } from "../contracts/result.js";
@@ -111,6 +111,7 @@ export function describeRun({
   seed = 0,
   epochs = 1,
 }: RunSubject): RunManifest {
+  requireCreated(benchmark);
   const { name, version, module, options = {}, groupBy = [] } = benchmark;
   return {
     format: RUN_FORMAT,

@@ -13,7 +13,7 @@ export default defineBenchmark({
   selectionOptions: ["tasks"],
 
   create: ({ tasks, guesses }) => ({
-    name: "__NAME__",
+    name: "{{name}}",
     version: "1",
 
     // A task stays on the host, so it can hold the answer.

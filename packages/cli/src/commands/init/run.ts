@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { InputError } from "@trialyard/core";
 
 const TEMPLATE = fileURLToPath(new URL("../assets/template", import.meta.url));
+const BIN = fileURLToPath(new URL("../dist/bin.js", import.meta.url));
 const TEMPLATE_FILES = ["README.md", "src/index.js", "test/benchmark.test.js"];
 
 export function run(folder: string): void {
@@ -31,15 +32,16 @@ export function run(folder: string): void {
     dependencies[library] = `^${JSON.parse(readFileSync(manifest, "utf8")).version}`;
     symlinkSync(dirname(manifest), inFolder(`node_modules/${library}`), "dir");
   }
+  symlinkSync(BIN, inFolder("node_modules/.bin/trialyard"));
 
   const manifest = { name, version: "0.1.0", type: "module", exports: "./src/index.js", files: ["src"] };
   const scripts = { test: "node --test" };
   writeFileSync(inFolder("package.json"), `${JSON.stringify({ ...manifest, scripts, dependencies }, null, 2)}\n`);
   writeFileSync(inFolder(".gitignore"), "node_modules/\nlogs/\n");
   for (const file of TEMPLATE_FILES) {
-    writeFileSync(inFolder(file), readFileSync(join(TEMPLATE, file), "utf8").replaceAll("__NAME__", name));
+    writeFileSync(inFolder(file), readFileSync(join(TEMPLATE, file), "utf8").replaceAll("{{name}}", name));
   }
   process.stdout.write(
-    `Wrote ${folder}. Next:\n  cd ${folder}\n  npm test\n  trialyard eval . --model baseline/bisect\n`,
+    `Wrote ${folder}. Next:\n  cd ${folder}\n  npm test\n  npx trialyard eval . --model baseline/bisect\n`,
   );
 }

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { benchmarkOptionFlag, sandboxFlag, scorerFlag } from "../../flags/benchmark.js";
 import { examples, type KeyValues, wholeNumber } from "../../flags/values.js";
 
@@ -6,6 +6,7 @@ export interface ScoreFlags {
   benchmark?: string;
   option?: KeyValues;
   scorer?: string[];
+  benchmarkScorers?: boolean;
   sandbox?: string;
   maxSandboxes?: number;
   json?: boolean;
@@ -18,7 +19,8 @@ export function addScoreCommands(program: Command): void {
     .argument("<run>", "a run's folder, or a log folder of runs")
     .option("--benchmark <module>", "the benchmark's module, where it is not the one that the run names")
     .addOption(benchmarkOptionFlag())
-    .addOption(scorerFlag())
+    .addOption(scorerFlag("a scorer in place of the run's, from now on; repeat for more"))
+    .addOption(new Option("--benchmark-scorers", "go back to the benchmark's own scorers").conflicts("scorer"))
     .addOption(sandboxFlag())
     .option("--max-sandboxes <n>", "episodes at once (default: one for each core)", wholeNumber(1))
     .option("--json", "print one JSON document")

@@ -38,9 +38,10 @@ export async function run(path: string, flags: ScoreFlags): Promise<void> {
   }
   if (flags.json) printJson({ runs });
   printSummaries(runs, flags);
-  for (const { benchmark, model, rescored, previousMean } of runs) {
+  for (const { dir, benchmark, model, rescored, previousMean } of runs) {
+    const scorers = openRun(dir).manifest.scorers.map(({ name, version }) => `${name} ${version}`);
     display.log(
-      `${benchmark} with ${model}: scored ${rescored} again; the mean before was ${formatNumber(previousMean)}`,
+      `${benchmark} with ${model}: scored ${rescored} again by ${scorers.join(", ")}; the mean before was ${formatNumber(previousMean)}`,
     );
   }
   if (runs.some(({ failed, errored }) => failed + errored > 0)) process.exitCode = 1;
@@ -52,6 +53,7 @@ async function chooseScorers(
   benchmark: ConfiguredBenchmark,
   flags: ScoreFlags,
 ): Promise<FromModule<Scorer>[]> {
+  if (flags.benchmarkScorers) return benchmark.scorers;
   const modules = flags.scorer ?? manifest.scorers.flatMap(({ module }) => module ?? []);
   return modules.length > 0 ? Promise.all(modules.map(loadScorer)) : benchmark.scorers;
 }

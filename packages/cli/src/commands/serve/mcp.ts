@@ -9,7 +9,7 @@ export function mcp(reference: string, flags: McpFlags): Promise<void> {
   return withEnvironment(reference, { ...flags, training: false }, async (environment, status) => {
     let taskId = flags.sampleId;
     for await (const task of taskId === undefined
-      ? environment.benchmark.tasks({ cacheDir: defaultCacheDir(), signal, progress: status.update })
+      ? await environment.benchmark.tasks({ cacheDir: defaultCacheDir(), signal, progress: status.update })
       : []) {
       taskId = task.id;
       break;
