@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { openRun } from "@trialyard/core";
+import { findRuns, openRun } from "@trialyard/core";
 import { startScriptedServer } from "@trialyard/core/testing";
 import { demoDataDir } from "@trialyard/frontier-cs";
 import { expect, test, vi } from "vitest";
@@ -64,6 +64,22 @@ test.each([
   expect(readdirSync(cwd)).toEqual([]);
 });
 
+test.each([
+  [["eval", "./bad", "--model", "baseline/x"], "bad/package.json: "],
+  [["eval", "discovery", "--model", "baseline/random", "--log-dir", "file"], "file is not a folder"],
+  [
+    ["eval-set", "discovery", "--model", "baseline/random", "--log-dir", "file"],
+    "a file stands where a folder belongs",
+  ],
+  [["judge", "--batch", "file", "--out", "link", "--data", "demo"], "would overwrite"],
+  [["mcp", "frontier_cs", "-T", "data=demo", "--sample-id", "absent"], "no task has the id"],
+])("%j is bad usage among these files", async (args, cause) => {
+  const cwd = writeTree({ "bad/package.json": '{"name": "bad",}', file: "" });
+  symlinkSync("file", join(cwd, "link"));
+  expect(await runCli(args, { cwd })).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
+  expect(findRuns(cwd)).toEqual([]);
+});
+
 test("eval takes several models, and judge agrees with it", async () => {
   const { runs } = await json([
     "eval",
@@ -119,7 +135,7 @@ test("an outside benchmark takes a solver, a scorer and a driver of the user's, 
   writeTree(
     {
       "solver.js":
-        "export default async function firstGuess(session, model) { await session.step((await model(session)).message); }",
+        "export default async function firstGuess(session, model) { console.log('not JSON'); await session.step((await model(session)).message); }",
       "scorer.ts":
         'export default { name: "guess", version: "1", score: async (_: unknown, { last }: { last: number }, { sandboxes }) => ({ value: last / (await sandboxes.prepare({})).toolchain.divisor }) };',
       "driver.js":

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { openRun, summarise } from "@trialyard/core";
 import { parse } from "csv-parse/sync";
@@ -27,6 +27,15 @@ test("CSV holds no formula, and no 0 for an error", async () => {
     { task: "golomb-ruler", score: String(2 * mean), input_tokens: "260" },
     { status: "errored", score: "" },
   ]);
+});
+
+test("no export replaces a file of a run, and a trailing slash names a folder", async () => {
+  const to = (format: string, out: string) => runCli(["export", dir, "--format", format, "--out", out]);
+  for (const file of [join(dir, "manifest.json"), openRun(dir).journals()[0]]) {
+    expect(await to("csv", file)).toMatchObject({ status: 2, stderr: expect.stringContaining("is part of a run") });
+  }
+  expect(await to("csv", `${tempDir()}/new/`)).toMatchObject({ status: 2 });
+  expect(readdirSync(await exportAs("inspect", "new/"))).toHaveLength(1);
 });
 
 test("chat lines hold scored episodes, with their rewards", async () => {

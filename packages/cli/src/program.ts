@@ -16,6 +16,10 @@ export function createProgram(): Command {
     .description("Runs AI agents on open-ended research benchmarks and scores them with a verifiable reward.")
     .version(manifest.version)
     .exitOverride()
+    .hook("preAction", (_program, command) => {
+      // Where stdout is for a program, what a user's module logs must not land in it.
+      if (command.opts().json || command.name() === "mcp") globalThis.console = new console.Console(process.stderr);
+    })
     .showHelpAfterError("Add --help for usage.")
     .addHelpText("after", "\nExample:\n  trialyard eval discovery --model baseline/analyst -T worlds=2");
   addEvalCommands(program);

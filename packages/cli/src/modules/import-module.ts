@@ -38,7 +38,7 @@ function locate(specifier: string, kind: string): { file: string; stable: string
   const isPath = isAbsolute(specifier) || specifier.startsWith(".") || existsSync(path);
   let file: string | undefined;
   if (existsSync(manifest)) {
-    const { name, exports, main = "index.js" } = JSON.parse(new TextDecoder().decode(readFileSync(manifest)));
+    const { name, exports, main = "index.js" } = readPackage(manifest);
     file = createJiti(manifest).esmResolve(exports ? name : join(path, main), { try: true });
   } else {
     file = createJiti(resolve("package.json")).esmResolve(isPath ? path : specifier, { try: true });
@@ -46,4 +46,12 @@ function locate(specifier: string, kind: string): { file: string; stable: string
   if (!file)
     throw new InputError(`cannot find the ${kind} ${specifier}: it is no module, package folder or installed package`);
   return { file: file.startsWith("file:") ? file : pathToFileURL(file).href, stable: isPath ? path : specifier };
+}
+
+function readPackage(path: string): { name: string; exports?: unknown; main?: string } {
+  try {
+    return Object(JSON.parse(new TextDecoder().decode(readFileSync(path))));
+  } catch (error) {
+    throw new InputError(`cannot read ${path}: ${errorMessage(error)}`, { cause: error });
+  }
 }

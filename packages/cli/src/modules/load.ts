@@ -39,7 +39,7 @@ export async function loadBenchmark(
 
 /** Builds a run's benchmark again. This imports the module that the manifest names, unless `reference` is given. */
 export async function loadRunBenchmark(
-  { benchmark }: RunManifest,
+  { benchmark, scoringOptions }: RunManifest,
   { reference, options }: { reference?: string; options?: JsonObject } = {},
 ): Promise<ConfiguredBenchmark> {
   const source = reference ?? benchmark.module;
@@ -48,7 +48,7 @@ export async function loadRunBenchmark(
       `a program made this run of ${benchmark.name}, so it names no module; give one with --benchmark`,
     );
   }
-  return loadBenchmark(source ?? benchmark.name, { ...benchmark.options, ...options });
+  return loadBenchmark(source ?? benchmark.name, { ...benchmark.options, ...scoringOptions, ...options });
 }
 
 export async function loadSolver(reference: string): Promise<FromModule<Solver>> {

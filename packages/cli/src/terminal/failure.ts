@@ -15,5 +15,5 @@ export async function reportFailure(error: unknown): Promise<number> {
     errorCode(error);
   // Anything else is a bug, and its report needs the stack.
   process.stderr.write(`trialyard: ${!foreseen && error instanceof Error ? error.stack : errorMessage(error)}\n`);
-  return error instanceof InputError ? 2 : 1;
+  return error instanceof InputError || errorCode(error) === "ENOTDIR" ? 2 : 1;
 }

@@ -7,7 +7,12 @@ const PROBLEMS_SHOWN = 5;
 /** Prints the table of runs, unless `json` has taken stdout. The causes of errors go to stderr either way. */
 export function printSummaries(runs: RunSummary[], { json = false }: { json?: boolean }): void {
   if (!json) printScores(runs);
-  for (const { benchmark, model, problems } of runs) {
+  for (const { benchmark, model, problems, ends } of runs) {
+    if (ends.context_limit) {
+      process.stderr.write(
+        `${benchmark} with ${model}: ${ends.context_limit} episodes outgrew the model's context, and were scored as they stood\n`,
+      );
+    }
     for (const { status, count, task, message } of problems.slice(0, PROBLEMS_SHOWN)) {
       const which = count === 1 ? `task ${task}` : `${count} episodes, such as task ${task},`;
       process.stderr.write(`${benchmark} with ${model}: ${which} ${status}: ${message}\n`);

@@ -2,11 +2,12 @@ import { setMaxListeners } from "node:events";
 import { defaultCacheDir } from "../cache/cache-dir.js";
 import type { Benchmark, Context, Scorer, Task } from "../contracts/benchmark.js";
 import { errorMessage, InfrastructureError, SkipError } from "../contracts/errors.js";
-import type { Json } from "../contracts/json.js";
+import type { Json, JsonObject } from "../contracts/json.js";
 import type { Boundary, EndReason, Limits, Result, Score } from "../contracts/result.js";
 import type { SandboxProvider } from "../contracts/sandbox.js";
 import { deriveSeed } from "../random/derive-seed.js";
 import type { Journal, JournalEntry } from "./journal.js";
+import { versionsOf } from "./scoring.js";
 import { toRecord } from "./to-record.js";
 
 /** What to play, and where. */
@@ -106,7 +107,7 @@ export class Attempt {
   }
 
   /** Scores an artifact with every scorer, and records the result. */
-  async score(end: EndReason, artifact: Json): Promise<ScoredResult> {
+  async score(end: EndReason, artifact: Json, scoringOptions?: JsonObject): Promise<ScoredResult> {
     const { task, benchmark, scorers = benchmark.scorers } = this.options;
     const result = await this.guard("task", async (): Promise<ScoredResult> => {
       const scores: Record<string, Score> = {};
@@ -115,7 +116,6 @@ export class Attempt {
       }
       return { status: "scored", scores, headline: scorers[0].name, end };
     });
-    const versions = Object.fromEntries(scorers.map(({ name, version }) => [name, version]));
     const record = toRecord(this.options.journal?.events ?? []);
     const totals = record && {
       usage: record.usage,
@@ -123,7 +123,7 @@ export class Attempt {
       retries: record.retries,
       turns: record.turns.length,
     };
-    await this.write({ type: "result", result, scorers: versions, totals });
+    await this.write({ type: "result", result, scorers: versionsOf(scorers), scoringOptions, totals });
     return result;
   }
 

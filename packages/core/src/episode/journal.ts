@@ -1,5 +1,5 @@
 import type { Task } from "../contracts/benchmark.js";
-import type { Json } from "../contracts/json.js";
+import type { Json, JsonObject } from "../contracts/json.js";
 import type { AssistantMessage, Message, ToolSpec } from "../contracts/message.js";
 import type { Completion, Usage } from "../contracts/policy.js";
 import type { EndReason, Result } from "../contracts/result.js";
@@ -44,6 +44,8 @@ export type JournalEntry =
       result: Result;
       /** The version of each scorer. */
       scorers?: Record<string, string>;
+      /** As in the run's manifest, when the score was given. */
+      scoringOptions?: JsonObject;
       /** Sums of the lines above, so that a viewer of thousands of episodes need not read them. */
       totals?: { usage: Usage; costUsd: number | null; retries: number; turns: number };
     };

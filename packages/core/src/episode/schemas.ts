@@ -103,6 +103,7 @@ export const eventSchema: z.ZodType<JournalEvent> = z.discriminatedUnion("type",
   event("result", {
     result,
     scorers: z.record(z.string(), z.string()).optional(),
+    scoringOptions: jsonObject.optional(),
     totals: z.object({ usage, costUsd: z.number().nullable(), retries: z.int(), turns: z.int() }).optional(),
   }),
 ]);

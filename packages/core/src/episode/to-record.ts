@@ -2,9 +2,10 @@ import type { AssistantMessage } from "../contracts/message.js";
 import type { Completion, Usage } from "../contracts/policy.js";
 import type { EpisodeOutcome, EpisodeRecord } from "../contracts/record.js";
 import type { JournalEvent } from "./journal.js";
+import { isOutdated, type Scoring } from "./scoring.js";
 
-/** Folds a journal's events into a record. Gives undefined for an empty journal. */
-export function toRecord(events: readonly JournalEvent[]): EpisodeRecord | undefined {
+/** Folds a journal's events into a record, in which only a score by `scoring` stands. Gives undefined for an empty journal. */
+export function toRecord(events: readonly JournalEvent[], scoring?: Scoring): EpisodeRecord | undefined {
   const [first] = events;
   if (first?.type !== "open") return undefined;
   const completions = new Map<number, Completion>();
@@ -64,7 +65,9 @@ export function toRecord(events: readonly JournalEvent[]): EpisodeRecord | undef
       case "result":
         record.results.push(event.result);
         // A re-scoring that fails leaves the earlier score standing.
-        if (event.result.status === "scored" || record.result?.status !== "scored") record.result = event.result;
+        if (record.result?.status !== "scored") record.result = undefined;
+        if (!isOutdated(event, scoring) && (event.result.status === "scored" || !record.result))
+          record.result = event.result;
         break;
     }
   }

@@ -80,6 +80,32 @@ test("a context overflow ends the episode, which is scored", async () => {
   expect([result.status === "scored" && result.end, headlineScore(result)]).toEqual(["context_limit", 0.5]);
 });
 
+test("a cap on replies that leaves no room for the first one is an error", async () => {
+  const tooLarge = refusal(400, "'max_tokens' is too large: 9000. This model's maximum context length is 8192 tokens");
+  const server = await startScriptedServer(() => tooLarge);
+  const { policy } = await createModel({ name: "openai-compatible/m", baseUrl: server.url, maxTokens: 9000 });
+  const result = await Session.play({ benchmark: countingBenchmark().create(), task: { id: "t" }, policy });
+  await server.close();
+  expect(result).toMatchObject({ status: "errored", message: expect.stringContaining("lower the cap of 9000") });
+  expect((await play([tooLarge], { maxTokens: 9000 })).result).toMatchObject({ end: "context_limit" });
+});
+
+const bareReply = (content: string, finish_reason: string) => ({
+  status: 200,
+  body: { choices: [{ message: { role: "assistant", content }, finish_reason }] },
+});
+
+test.each(["error", "abort", "insufficient_system_resource"])("a reply that ends in %s is retried", async (reason) => {
+  const { result, retries } = await play([bareReply("4", reason)]);
+  expect([headlineScore(result), retries.length]).toEqual([0.5, 1]);
+});
+
+test("a server that counts no tokens draws one warning", async () => {
+  const onWarning = vi.fn();
+  await play([bareReply("1", "stop"), bareReply("1", "stop")], { onWarning });
+  expect(onWarning.mock.calls).toEqual([[expect.stringContaining("limits on tokens and cost cannot hold")]]);
+});
+
 test("rate limits lower the number of connections", async () => {
   let [inFlight, limited] = [0, 0];
   const server = await startScriptedServer(async () => {

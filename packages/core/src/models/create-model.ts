@@ -11,6 +11,9 @@ import type { Client, Connect } from "./providers/provider.js";
 import { toReply, toUsage } from "./reply.js";
 import { withRetries } from "./retry.js";
 
+const NO_USAGE = "the server counts no tokens, so limits on tokens and cost cannot hold";
+const BROKEN_OFF = /^(error|abort|insufficient_system_resource)$/;
+const BLAMES_REPLY_CAP = /max_(completion_|new_|output_)?tokens|in the completion|output tokens/i;
 const DEFAULT_CONNECTIONS = 10;
 const DEFAULT_TIMEOUT_MS = 3_600_000;
 
@@ -48,12 +51,18 @@ export async function createModel(options: ModelOptions): Promise<Model> {
       const result = await withRetries(() => generate(client, call), { gate, maxRetries, signal, onRetry });
       result.warnings.forEach(warn);
       const usage = toUsage(result.usage);
+      if (!usage) warn({ type: "unsupported", feature: "usage", details: NO_USAGE });
       return { message: toReply(result), usage, costUsd: usage && price?.(usage) };
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
       if (error.kind === "filtered") return filteredCompletion(price !== undefined);
       const message = `${name}: ${error.message}`;
-      if (error.kind === "overflow") throw new ContextOverflowError(message);
+      if (error.kind === "overflow") {
+        const opening = !messages.some(({ role }) => role === "assistant");
+        if (!(opening && maxTokens && BLAMES_REPLY_CAP.test(message))) throw new ContextOverflowError(message);
+        // The model never got to speak, and a setting is the cause.
+        throw new InfrastructureError("model", `${message}; lower the cap of ${maxTokens} tokens on a reply`);
+      }
       throw new InfrastructureError("model", message + advice(error.kind, provider));
     }
   };
@@ -83,7 +92,7 @@ async function generate({ model }: Client, call: LanguageModelV3CallOptions): Pr
   }
   const { unified, raw } = result.finishReason;
   // Neither is the model's doing, so neither may cost it a turn.
-  if (raw === "error" || raw === "abort") throw new Fault("transient", `the server broke off the reply (${raw})`);
+  if (BROKEN_OFF.test(raw ?? "")) throw new Fault("transient", `the server broke off the reply (${raw})`);
   if (result.content.length === 0 && unified === "other" && raw == null) {
     throw new Fault("transient", "the response holds no reply");
   }

@@ -34,16 +34,17 @@ export class RunIndex {
     const [earlier, live] = [this.entries, run.isLive()];
     let changed = live !== this.live || JSON.stringify(run.manifest) !== JSON.stringify(this.run.manifest);
     [this.run, this.live, this.entries] = [run, live, new Map()];
+    const scoring = JSON.stringify([run.manifest.scorers, run.manifest.scoringOptions]);
     for (const path of run.journals()) {
       const id = `${this.key}/${basename(path, ".jsonl")}`;
       const stats = statSync(path, { throwIfNoEntry: false });
-      const stamp = `${stats?.size} ${stats?.mtimeMs}`;
+      const stamp = `${stats?.size} ${stats?.mtimeMs} ${scoring}`;
       let entry = earlier.get(id);
       if (entry?.stamp !== stamp) {
         entry = { id, path, stamp };
         changed = true;
         try {
-          entry.episode = skimEpisode(path);
+          entry.episode = skimEpisode(path, run.manifest);
         } catch (error) {
           entry.damage = errorMessage(error);
         }
@@ -58,7 +59,7 @@ export class RunIndex {
     entry.analysed = { findings: [] };
     let page: EpisodePage | undefined;
     try {
-      const record = readEpisode(entry.path);
+      const record = readEpisode(entry.path, this.run.manifest);
       if (!record) return undefined;
       const { prompt, turns, result, results, task } = record;
       page = { prompt, turns, result, results, tags: task.tags ?? {}, panels: [] };

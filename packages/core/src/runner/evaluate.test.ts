@@ -1,10 +1,10 @@
-import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, copyFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { tempDir } from "../../../../test-support/temp-dir.js";
 import { counter, countingBenchmark } from "../../test/counting-benchmark.js";
-import { evalSet, evaluate, openRun, previewEvaluation, rescore } from "../index.js";
+import { evalSet, evaluate, headlineScore, openRun, previewEvaluation, rescore } from "../index.js";
 import { readEpisode } from "../store/journal-file.js";
 import { skimEpisode } from "../store/skim-episode.js";
 
@@ -116,6 +116,14 @@ describe("evalSet", () => {
     expect(await evalSet({ ...options, epochs: 2 })).toMatchObject([{ dir, scored: 4 }]);
   });
 
+  test("tells two solvers of one name apart, and follows one that moved", async () => {
+    const options = setUp();
+    const from = (module) => ({ ...options, solver: Object.assign(async function solve() {}, { module }) });
+    const [{ dir }] = await evalSet(from("/old/a.js"));
+    await expect(evalSet(from("/old/b.js"))).rejects.toThrow('the solver\'s file was "a.js" and is now "b.js"');
+    expect(await evalSet(from("/new/a.js"))).toMatchObject([{ dir }]);
+  });
+
   test("goes on with a cancelled evaluate", async () => {
     const controller = new AbortController();
     const model = counter(() => model.calls === 5 && controller.abort(new Error("Ctrl-C")));
@@ -203,6 +211,13 @@ describe("a stored run", () => {
     expect(await openRun(dir).outcomes()).toEqual(before);
   });
 
+  test("does not count a copy of a journal", async () => {
+    const [{ dir }] = await evaluate(setUp());
+    const [path] = openRun(dir).journals();
+    for (const ending of [".1 (copy).jsonl", " copy.1.jsonl"]) copyFileSync(path, path.replace(".1.jsonl", ending));
+    expect(await openRun(dir).outcomes()).toHaveLength(2);
+  });
+
   test("of a later format is refused", async () => {
     const [{ dir }] = await evaluate(setUp());
     writeFileSync(join(dir, "manifest.json"), JSON.stringify({ ...openRun(dir).manifest, format: 99 }));
@@ -213,7 +228,7 @@ describe("a stored run", () => {
     const [{ dir }] = await evaluate(setUp({ benchmarks: [counting({ tasks: 3 }, { score: failOn("t1") })] }));
     const run = openRun(dir);
     appendFileSync(run.journals()[2], '{"type":"res');
-    expect(run.journals().map(skimEpisode)).toMatchObject(
+    expect(run.journals().map((path) => skimEpisode(path, run.manifest))).toMatchObject(
       (await run.outcomes()).map((outcome) => ({ ...outcome, turns: 4 })),
     );
   });
@@ -234,10 +249,45 @@ describe("rescore", () => {
     expect(summary).toMatchObject({ rescored: 1, failed: 1, scored: 2, problems: [{ task: "t0", count: 1 }] });
   });
 
-  test("never mixes two scorers in one mean", async () => {
+  const flaky = { score: failOn("t0") };
+  const full = (name, version, check) => [
+    { name, version, score: async (task) => (await check?.(task), { value: 1 }) },
+  ];
+  test.each([
+    ["scorer", { benchmark: counting(), scorers: full("full", "1", flaky.score) }],
+    ["version", { benchmark: counting(), scorers: full("sum", "2", flaky.score) }],
+    ["option", { benchmark: counting({ goal: 3 }, flaky) }],
+  ])("never mixes in a score by an earlier %s, and can go back to it", async (_, change) => {
     const [{ dir }] = await evaluate(setUp());
-    const scorers = [{ name: "full", version: "1", score: async (task) => (await failOn("t0")(task), { value: 1 }) }];
-    expect(await rescore({ dir, benchmark: counting(), scorers })).toMatchObject({ scored: 1, unfinished: 1, mean: 1 });
+    expect(await rescore({ dir, ...change })).toMatchObject({ scored: 1, errored: 1, mean: 1 });
+    const run = openRun(dir);
+    const skimmed = run.journals().map((path) => skimEpisode(path, run.manifest));
+    for (const outcomes of [await run.outcomes(), skimmed]) {
+      expect(outcomes.map(({ result }) => headlineScore(result))).toEqual([undefined, 1]);
+    }
+    expect(await rescore({ dir, benchmark: counting({}, flaky) })).toMatchObject({ scored: 2, mean: 0.3 });
+  });
+
+  test("that stopped halfway is finished by evalSet, with no model", async () => {
+    const options = setUp();
+    const [{ dir }] = await evalSet(options);
+    await rescore({ dir, benchmark: counting(), scorers: full("sum", "2", flaky.score) });
+    expect(await evalSet({ ...options, scorers: full("sum", "2") })).toMatchObject([{ scored: 2, mean: 1 }]);
+    expect(options.models[0].calls).toBe(8);
+  });
+
+  test("with another option keeps the run from growing until it is undone", async () => {
+    const options = setUp();
+    const [{ dir }] = await evalSet(options);
+    await rescore({ dir, benchmark: counting({ goal: 5, tasks: 3 }) });
+    expect(openRun(dir).manifest).toMatchObject({
+      benchmark: { options: { goal: 10, tasks: 3 } },
+      scoringOptions: { goal: 5 },
+    });
+    await expect(evalSet(options)).rejects.toThrow("the scorer's option goal was 5 and is now 10. Score it again");
+    await expect(evalSet({ ...options, benchmarks: [counting({ goal: 5 })] })).rejects.toThrow("option goal was 10");
+    await rescore({ dir, benchmark: counting() });
+    expect(await evalSet({ ...options, epochs: 2 })).toMatchObject([{ scored: 4, mean: 0.3 }]);
   });
 });
 

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { RunManifest } from "../store/manifest.js";
 
@@ -11,6 +12,10 @@ export function incomparableChanges(
   selectionOptions: string[] = [],
 ): string[] {
   const [before, after] = [stored, wanted].map((manifest) => conditions(manifest, selectionOptions));
+  for (const [name, value] of Object.entries(stored.scoringOptions ?? {})) {
+    before.set(`${SCORER}'s option ${name}`, value);
+    after.set(`${SCORER}'s option ${name}`, wanted.benchmark.options[name]);
+  }
   const show = (value: unknown): string => JSON.stringify(value) ?? "not set";
   return [...new Set([...before.keys(), ...after.keys()])]
     .filter((name) => !sameJson(before.get(name), after.get(name)))
@@ -38,6 +43,8 @@ function conditions(
     ["the cost limit", limits.costUsd],
     ["the seed", run.seed],
     ["the solver", run.solver?.name],
+    // Many solvers share a function's name. The folder is left out, since projects move.
+    ["the solver's file", run.solver?.module && basename(run.solver.module)],
     [SCORER, run.scorers.map(({ name, version }) => `${name} ${version}`).join(", ")],
   ]);
 }

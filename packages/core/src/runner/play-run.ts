@@ -43,7 +43,7 @@ export async function playRun(run: OpenRun, options: EvaluateOptions, slots: Lim
     } finally {
       file.close();
     }
-    const record = toRecord(file.events);
+    const record = toRecord(file.events, writer.manifest);
     if (record) outcomes.set(episodeKey(record), toOutcome(record));
     tally.end(record ?? {});
     // Episodes that never wait would keep Ctrl-C and timers from being heard.

@@ -1,11 +1,14 @@
 import { availableParallelism } from "node:os";
 import type { ConfiguredBenchmark } from "../contracts/define-benchmark.js";
 import { InputError } from "../contracts/errors.js";
+import type { JsonObject } from "../contracts/json.js";
 import type { EpisodeOutcome } from "../contracts/record.js";
 import { Attempt } from "../episode/attempt.js";
 import { toRecord } from "../episode/to-record.js";
+import type { RunManifest } from "../store/manifest.js";
 import { openRun } from "../store/run.js";
 import { describeScorers, RunWriter } from "../store/run-writer.js";
+import { sameJson } from "./incomparable.js";
 import type { EvaluateOptions, RunSummary } from "./options.js";
 import { forEachConcurrently } from "./pool.js";
 import { labelRun, listProblems, summariseRun } from "./run-summary.js";
@@ -25,7 +28,7 @@ export interface RescoreOptions
 /** A run after re-scoring. Its `problems` include the episodes that could not be scored again. */
 export interface RescoreSummary extends RunSummary {
   rescored: number;
-  /** Episodes whose scoring failed this time. They keep their earlier result. */
+  /** Episodes whose scoring failed this time. They keep an earlier score that was given in the same way. */
   failed: number;
   previousMean: number | null;
 }
@@ -39,7 +42,7 @@ export async function rescore(options: RescoreOptions): Promise<RescoreSummary> 
     if (manifest.benchmark.name !== benchmark.name) {
       throw new InputError(`${writer.dir} is a run of ${manifest.benchmark.name}, not of ${benchmark.name}`);
     }
-    const described = describeScorers(scorers);
+    const changes = { scorers: describeScorers(scorers), ...describeOptions(manifest, benchmark) };
     const before = await openRun(writer.dir).outcomes();
     const previousMean = summariseRun(writer, before).mean;
     const sandboxes = options.sandboxes && writer.track(options.sandboxes);
@@ -67,10 +70,10 @@ export async function rescore(options: RescoreOptions): Promise<RescoreSummary> 
       });
       tally.begin();
       try {
-        tally.end({ result: await attempt.score(end, artifact) });
+        tally.end({ result: await attempt.score(end, artifact, changes.scoringOptions) });
         rescored++;
         // Only now, so that a scorer that never works leaves the run as it was.
-        writer.update({ scorers: described });
+        writer.update(changes);
       } catch (error) {
         if (!attempt.failure) throw error;
         failures.push({ task, result: attempt.failure });
@@ -88,4 +91,19 @@ export async function rescore(options: RescoreOptions): Promise<RescoreSummary> 
   } finally {
     writer.close();
   }
+}
+
+/** An option that only locates tasks, such as a moved folder, is updated. The others stay as they were played. */
+function describeOptions(
+  { benchmark: played }: RunManifest,
+  { options = {}, selectionOptions = [] }: ConfiguredBenchmark,
+): Pick<RunManifest, "benchmark" | "scoringOptions"> {
+  const stored: JsonObject = JSON.parse(JSON.stringify(options));
+  const changed = Object.entries(stored).filter(([name, value]) => !sameJson(value, played.options[name]));
+  const selecting = changed.filter(([name]) => selectionOptions.includes(name));
+  const scoring = changed.filter(([name]) => !selectionOptions.includes(name));
+  return {
+    benchmark: { ...played, options: { ...played.options, ...Object.fromEntries(selecting) } },
+    scoringOptions: scoring.length > 0 ? Object.fromEntries(scoring) : undefined,
+  };
 }

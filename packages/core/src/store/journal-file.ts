@@ -4,10 +4,14 @@ import { errorCode, errorMessage, InputError } from "../contracts/errors.js";
 import type { EpisodeRecord } from "../contracts/record.js";
 import type { Journal, JournalEvent } from "../episode/journal.js";
 import { eventSchema, firstIssue } from "../episode/schemas.js";
+import type { Scoring } from "../episode/scoring.js";
 import { toRecord } from "../episode/to-record.js";
 import { writeFault } from "./write-fault.js";
 
 const NEWLINE = 0x0a;
+
+/** Matches what `journalName` gives, and not the copies that editors and file managers leave beside it. */
+export const JOURNAL_NAME = /^[a-z0-9_-]*(~[0-9a-f]+)?\.\d+\.jsonl$/;
 
 /** The file name of an episode's journal. Ids that a file system could confuse get a hash. */
 export function journalName(taskId: string, epoch: number): string {
@@ -21,8 +25,8 @@ export function journalName(taskId: string, epoch: number): string {
  * Reads one episode's journal, which may still be growing. Gives undefined if it holds nothing yet.
  * A torn last line is left out; other damage throws an `InputError` that names the line.
  */
-export function readEpisode(path: string): EpisodeRecord | undefined {
-  return toRecord(parseJournal(path, readFileSync(path)).events);
+export function readEpisode(path: string, scoring?: Scoring): EpisodeRecord | undefined {
+  return toRecord(parseJournal(path, readFileSync(path)).events, scoring);
 }
 
 /** A journal on disk. Each event reaches the operating system before `append` returns, so a kill cannot lose it. */

@@ -24,6 +24,8 @@ export type RunManifest = {
   solver?: { name: string; module?: string };
   /** The first gives the headline score. */
   scorers: { name: string; version: string; module?: string }[];
+  /** The benchmark's options that re-scoring has set otherwise than the episodes were played. */
+  scoringOptions?: JsonObject;
   limits: Limits;
   seed: number;
   epochs: number;
@@ -45,6 +47,7 @@ const manifestSchema: z.ZodType<RunManifest> = z.object({
   model: z.object({ name: z.string(), settings: jsonObject }),
   solver: z.object(named).optional(),
   scorers: z.array(z.object({ ...named, version: z.string() })).min(1),
+  scoringOptions: jsonObject.optional(),
   limits: z.object({ messages: limit, tokens: limit, seconds: limit, costUsd: limit }),
   seed: z.number(),
   epochs: z.int(),

@@ -157,7 +157,11 @@ export async function lockFolder(dir: string, name = LOCK_FOLDER): Promise<Claim
 }
 
 function makeFreeFolder(logDir: string, name: string): string {
-  mkdirSync(logDir, { recursive: true });
+  try {
+    mkdirSync(logDir, { recursive: true });
+  } catch (error) {
+    throw errorCode(error) === "EEXIST" ? new InputError(`${logDir} is not a folder`) : writeFault(logDir, error);
+  }
   for (let count = 1; ; count++) {
     const dir = resolve(logDir, count === 1 ? name : `${name}_${count}`);
     try {

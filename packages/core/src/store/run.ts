@@ -5,7 +5,7 @@ import { countClaims } from "../cache/claim.js";
 import { InputError } from "../contracts/errors.js";
 import type { EpisodeOutcome, EpisodeRecord } from "../contracts/record.js";
 import { toOutcome } from "../episode/to-record.js";
-import { readEpisode } from "./journal-file.js";
+import { JOURNAL_NAME, readEpisode } from "./journal-file.js";
 import { MANIFEST_FILE, type RunManifest, readManifest } from "./manifest.js";
 
 export const JOURNAL_FOLDER = "episodes";
@@ -35,12 +35,12 @@ export function openRun(path: string): Run {
     isLive: () => countClaims(join(dir, LOCK_FOLDER)) > 0,
     journals: () =>
       (existsSync(folder) ? readdirSync(folder) : [])
-        .filter((name) => name.endsWith(".jsonl") && !name.startsWith("."))
+        .filter((name) => JOURNAL_NAME.test(name))
         .sort(new Intl.Collator("en", { numeric: true }).compare)
         .map((name) => join(folder, name)),
     async *episodes() {
       for (const journal of run.journals()) {
-        const record = readEpisode(journal);
+        const record = readEpisode(journal, run.manifest);
         if (record) yield record;
         await yieldToEvents();
       }

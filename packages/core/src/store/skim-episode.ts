@@ -2,6 +2,7 @@ import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import type { EpisodeOutcome } from "../contracts/record.js";
 import type { JournalEvent } from "../episode/journal.js";
 import { eventSchema } from "../episode/schemas.js";
+import { isOutdated, type Scoring } from "../episode/scoring.js";
 import { toOutcome } from "../episode/to-record.js";
 import { readEpisode } from "./journal-file.js";
 
@@ -15,13 +16,13 @@ export type SkimmedEpisode = EpisodeOutcome & { turns: number; startedAt: string
  * Reads a scored episode from the first and last lines of its journal, and any other in whole.
  * It is quick, but does not notice damage between those lines, as `readEpisode` does.
  */
-export function skimEpisode(path: string): SkimmedEpisode | undefined {
+export function skimEpisode(path: string, scoring: Scoring): SkimmedEpisode | undefined {
   const [first, last] = outerEvents(path);
-  if (first?.type === "open" && last?.type === "result" && last.totals) {
+  if (first?.type === "open" && last?.type === "result" && last.totals && !isOutdated(last, scoring)) {
     const outcome = toOutcome({ task: first.task, epoch: first.epoch, result: last.result, ...last.totals });
     return { ...outcome, turns: last.totals.turns, startedAt: first.at, updatedAt: last.at };
   }
-  const record = readEpisode(path);
+  const record = readEpisode(path, scoring);
   if (!record) return undefined;
   return { ...toOutcome(record), turns: record.turns.length, startedAt: record.startedAt, updatedAt: record.updatedAt };
 }

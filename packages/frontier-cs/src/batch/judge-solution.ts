@@ -3,6 +3,7 @@ import { errorCode, errorMessage, InputError } from "@trialyard/core";
 import { loadProblem } from "../track/catalog.js";
 import type { Judgement } from "../track/judgement.js";
 import type { JudgeContext, Problem } from "../track/track.js";
+import { decodeUtf16 } from "./saved-text.js";
 
 /** How a solution file came out. An error has no score. */
 export type SolutionResult = { problem: string } & (
@@ -46,9 +47,10 @@ export async function judgeFile(
   }
 }
 
-async function readSolution(path: string): Promise<Buffer> {
+async function readSolution(path: string): Promise<Buffer | string> {
   try {
-    return await readFile(path);
+    const bytes = await readFile(path);
+    return decodeUtf16(bytes) ?? bytes;
   } catch (error) {
     const cause = errorCode(error) === "ENOENT" ? "it does not exist" : errorMessage(error);
     throw new InputError(`cannot read the solution ${path}: ${cause}`, { cause: error });

@@ -5,6 +5,7 @@ import { errorMessage, InputError } from "@trialyard/core";
 import { parse } from "csv-parse/sync";
 import { indexProblems } from "../track/catalog.js";
 import { CPP, PYTHON } from "../track/languages.js";
+import { decodeTable } from "./saved-text.js";
 
 /** A solution to judge on a problem. */
 export type Pair = {
@@ -32,7 +33,7 @@ export async function readPairs(path: string, dataDir: string): Promise<Pair[]> 
 }
 
 async function csvPairs(path: string, dataDir: string): Promise<Pair[]> {
-  const { header, rows } = readTable(await readFile(path), path);
+  const { header, rows } = readTable(decodeTable(await readFile(path)), path);
   return rows.map(({ record, info }) => {
     const cell = (column: string): string => record[header.indexOf(column)]?.trim() ?? "";
     const refuse = (what: string): InputError => new InputError(`${path}, line ${info.lines}: ${what}`);
@@ -53,15 +54,14 @@ async function csvPairs(path: string, dataDir: string): Promise<Pair[]> {
 type Row = { record: string[]; info: { lines: number } };
 
 /** The delimiter is the one under which some row names both columns, and what stands above that row is a title. */
-function readTable(bytes: Buffer, path: string): { header: string[]; rows: Row[] } {
+function readTable(text: string, path: string): { header: string[]; rows: Row[] } {
   let fault = "it needs a header with the columns problem and solution";
   for (const delimiter of DELIMITERS) {
     let rows: Row[];
     try {
-      rows = parse(bytes, {
+      rows = parse(text, {
         delimiter,
         record_delimiter: ["\r\n", "\n", "\r"],
-        bom: true,
         info: true,
         trim: true,
         relax_column_count: true,

@@ -109,6 +109,15 @@ test("a batch keeps concurrent results apart, counts compile errors and survives
   expect(results.at(-1)).toMatchObject({ status: "error", message: expect.stringContaining("unknown problem 99") });
 });
 
+test("a UTF-16 solution and a table in Excel's code page read like clean ones", async () => {
+  const dir = writeTree({
+    "é.cpp": Buffer.from(`\uFEFF${saying("swordfish")}`, "utf16le"),
+    "pairs.csv": Buffer.from("problem,solution\ndefault,é.cpp\n", "latin1"),
+  });
+  const pairs = await readPairs(join(dir, "pairs.csv"), dataDir);
+  expect(await judgeBatch({ dataDir, pairs }, host)).toMatchObject([{ score: 1 }]);
+});
+
 test("cases share the checker's sandboxes but not the solution's, and none stays open", async () => {
   const words = Array.from({ length: 3 * CORES }, (_, n) => `word${"x".repeat(n % 7)}${n}`);
   const dir = writeTree({

@@ -20,6 +20,7 @@ export async function openBwrap(cacheDir: string, signal?: AbortSignal): Promise
   });
   const base = [...systemArguments(), "--ro-bind", await buildSupervisor(cacheDir, signal), SUPERVISOR_PATH];
   const bwrap = await firstThatStarts(
+    cacheDir,
     // Root inside a container may lack the right to switch users.
     (process.getuid?.() === 0 ? [true, false] : [false]).map((switchesUser) => ({
       switchesUser,
@@ -43,7 +44,7 @@ export async function openBwrap(cacheDir: string, signal?: AbortSignal): Promise
   };
 }
 
-async function firstThatStarts(candidates: Bwrap[]): Promise<Bwrap> {
+async function firstThatStarts(cacheDir: string, candidates: Bwrap[]): Promise<Bwrap> {
   let cause: unknown;
   for (const bwrap of candidates) {
     const channel = new Channel(launch(bwrap, [{ mounts: [], writable: [] }])[0]);
@@ -55,6 +56,13 @@ async function firstThatStarts(candidates: Bwrap[]): Promise<Bwrap> {
     } finally {
       await channel.close();
     }
+  }
+  // Bubblewrap explains its own failures, so silence is the supervisor's.
+  if (errorMessage(cause).includes(SUPERVISOR_PATH) || errorMessage(cause).endsWith("unexpectedly")) {
+    throw sandboxFault(
+      `the supervisor in ${cacheDir} does not run (${errorMessage(cause)}); delete that cache, or move it to a disk that allows programs`,
+      cause,
+    );
   }
   const advice = existsSync(APPARMOR_SWITCH)
     ? "sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"

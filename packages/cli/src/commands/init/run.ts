@@ -41,7 +41,8 @@ export function run(folder: string): void {
   for (const file of TEMPLATE_FILES) {
     writeFileSync(inFolder(file), readFileSync(join(TEMPLATE, file), "utf8").replaceAll("{{name}}", name));
   }
+  const quoted = /^[\w./-]+$/.test(folder) ? folder : `'${folder.replaceAll("'", "'\\''")}'`;
   process.stdout.write(
-    `Wrote ${folder}. Next:\n  cd ${folder}\n  npm test\n  npx trialyard eval . --model baseline/bisect\n`,
+    `Wrote ${folder}. Next:\n  cd ${quoted}\n  npm test\n  npx trialyard eval . --model baseline/bisect\n`,
   );
 }

@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
 import { defaultCacheDir, InputError } from "@trialyard/core";
 import { type JudgeContext, judgeBatch, judgeSolution, readPairs, resolveDataDir } from "@trialyard/frontier-cs";
 import { loadSandboxes } from "../../modules/load.js";
@@ -33,7 +33,8 @@ function chooseWork(problem: string | undefined, solution: string | undefined, f
   }
   if (problem !== undefined) throw new InputError("--batch takes the place of a problem and a solution");
   if (out === undefined && !flags.json) throw new InputError("--batch needs --out RESULTS.csv, or --json");
-  if (out !== undefined && resolve(out) === resolve(batch)) throw new InputError(`--out would overwrite ${batch}`);
+  if (out !== undefined && [out, batch].every(existsSync) && realpathSync(out) === realpathSync(batch))
+    throw new InputError(`--out would overwrite ${batch}`);
   return judgeMany(batch, flags);
 }
 

@@ -1,4 +1,5 @@
-import { type Environment, openEnvironment } from "@trialyard/core";
+import { rmSync } from "node:fs";
+import { type Environment, openEnvironment, openRun } from "@trialyard/core";
 import { toLimits } from "../../flags/benchmark.js";
 import { configureBenchmarks } from "../../modules/configure.js";
 import { loadSandboxes } from "../../modules/load.js";
@@ -31,5 +32,8 @@ export async function withEnvironment(
   } finally {
     await environment.close().finally(() => sandboxes.close());
     status.clear();
+    // An empty run, as after a failed start, would only clutter reports.
+    if (environment.dir && openRun(environment.dir).journals().length === 0)
+      rmSync(environment.dir, { recursive: true });
   }
 }

@@ -35,7 +35,7 @@ export async function exportRun({ path, format, out }: ExportOptions): Promise<s
       : basename(dir);
 
   if (format === "csv" || format === "chat") await write(out, (format === "csv" ? toCsv : toChatLines)(runs));
-  else if (format === "inspect" && runs.length === 1 && !existing?.isDirectory())
+  else if (format === "inspect" && runs.length === 1 && !existing?.isDirectory() && !out.endsWith("/"))
     await write(out, toInspectLog(runs[0]));
   else if (existing && !existing.isDirectory())
     throw new InputError(`this export is several files, and ${out} is not a folder`);
@@ -49,7 +49,7 @@ export async function exportRun({ path, format, out }: ExportOptions): Promise<s
   } else if (format === "atif") {
     for (const run of runs) {
       for (const journal of run.journals()) {
-        const record = readEpisode(journal);
+        const record = readEpisode(journal, run.manifest);
         const file = join(out, runs.length > 1 ? nameOf(run) : "", `${basename(journal, ".jsonl")}.json`);
         // A trajectory needs a step, and an episode that never started has none.
         if (record?.prompt.length) await write(file, [toJson(toAtif(run.manifest, record))]);
