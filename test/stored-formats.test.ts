@@ -39,3 +39,18 @@ test("a world of format 1 opens, with its truth and its experiments", async () =
     65,
   );
 });
+
+test("a run of format 1 that was scored again with another option keeps both scores", async () => {
+  const run = openRun(fixture("rescored-run-format-1"));
+  expect(run.manifest).toMatchObject({
+    benchmark: { options: { rubric: "published" } },
+    scoringOptions: { rubric: "hardened" },
+  });
+  const headlines = [];
+  for await (const { result, results } of run.episodes())
+    headlines.push(
+      result?.headline,
+      results.map(({ headline }) => headline),
+    );
+  expect(headlines).toEqual(["hardened", ["published", "hardened"]]);
+});

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError, SkipError } from "@trialyard/core";
 import { sandboxConformance } from "@trialyard/core/testing";
@@ -40,6 +40,15 @@ async function startHost(driver: string, seconds: string) {
   await once(host.stdout, "data");
   return host;
 }
+
+test("a damaged supervisor in the cache is named as the cause", async () => {
+  const cacheDir = tempDir();
+  const prepare = () => createSandboxProvider({ driver: "bwrap", cacheDir }).prepare({});
+  await prepare();
+  const built = readdirSync(cacheDir, { recursive: true }).find((path) => path.endsWith("/supervisor"));
+  writeFileSync(join(cacheDir, built), "");
+  await expect(prepare()).rejects.toThrow("delete that cache");
+});
 
 test("auto says which driver it chose", async () => {
   const onDriver = vi.fn();

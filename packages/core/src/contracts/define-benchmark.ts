@@ -19,13 +19,6 @@ export interface ConfiguredBenchmark<T extends Task = Task, A extends Json = Jso
   module?: string;
 }
 
-/** Refuses a definition where a benchmark belongs, which is easy to mix up without types. */
-export function requireCreated(benchmark: Benchmark): void {
-  if ("optionNames" in benchmark && "create" in benchmark) {
-    throw new InputError("this is a benchmark's definition; pass what its create(options) gives");
-  }
-}
-
 /** Makes a benchmark that the command line, a resumed run and a worker can all build from JSON options. */
 export function defineBenchmark<Schema extends z.ZodObject, T extends Task, A extends Json>(definition: {
   /** The options, as given by `-T`. A run stores the parsed values as JSON, and parses them again to rebuild it. */

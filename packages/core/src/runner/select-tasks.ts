@@ -1,6 +1,6 @@
 import type { Benchmark, Host, Task } from "../contracts/benchmark.js";
-import { requireCreated } from "../contracts/define-benchmark.js";
 import { InputError } from "../contracts/errors.js";
+import { requireCreated } from "../contracts/require-created.js";
 import { firstIssue, taskSchema } from "../episode/schemas.js";
 import { shuffleTasks } from "../random/shuffle-tasks.js";
 import type { EvaluateOptions } from "./options.js";
