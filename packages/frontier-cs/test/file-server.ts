@@ -36,15 +36,21 @@ export async function startFileServer(files: Record<string, Buffer>) {
   return { url: address(front), requests, mishaps, close };
 }
 
-/** Serves one file by FTP, and cuts the first transfer off halfway. */
-export async function startFtpServer(file: Buffer) {
+/**
+ * Serves one file by FTP, and cuts the first transfer off halfway. Word of the cut travels on another connection than
+ * the data, so it may come once the client has read all of them, or overtake them.
+ */
+export async function startFtpServer(file: Buffer, word: "after" | "overtaking" = "after") {
   const offsets: number[] = [];
-  const server = createTcpServer(async (control) => {
+  const server = createTcpServer((control) => {
     const say = (line: string) => control.write(`${line}\r\n`);
     let [offset, data]: [number, Promise<Socket[]>?] = [0];
     control.on("error", () => {});
     say("220 ready");
-    for await (const line of createInterface({ input: control })) {
+    createInterface({ input: control })
+      .on("error", () => {})
+      .on("line", answer);
+    async function answer(line: string) {
       const [verb, argument] = line.split(" ");
       if (verb === "EPSV") {
         const passive = createTcpServer().listen(0, "127.0.0.1");
@@ -55,9 +61,11 @@ export async function startFtpServer(file: Buffer) {
         const [socket] = await data!;
         const cut = offsets.push(offset) === 1;
         say("150 sending");
-        socket.end(file.subarray(offset, cut ? file.length >> 1 : undefined), () =>
-          setTimeout(() => say(cut ? "426 cut off" : "226 done"), 100),
-        );
+        const conclude = () => say(cut ? "426 cut off" : "226 done");
+        // A client that gives up with data unread resets the connection.
+        socket.on("error", () => {}).resume();
+        socket.once(cut && word === "overtaking" ? "finish" : "close", conclude);
+        socket.end(file.subarray(offset, cut ? file.length >> 1 : undefined));
       } else {
         if (verb === "REST") offset = Number(argument);
         say({ USER: "230 in", FEAT: "211 none", SIZE: `213 ${file.length}`, REST: "350 ok" }[verb] ?? "200 ok");

@@ -7,11 +7,8 @@ import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, test, vi } from "vitest";
 import { writeTree } from "../../../../test-support/files.js";
-import { host } from "../../../../test-support/sandboxes.js";
 import { tempDir } from "../../../../test-support/temp-dir.js";
 import { datasetSuite } from "../../test/dataset-suite.js";
-import { startFtpServer } from "../../test/file-server.js";
-import { download } from "../download/download.js";
 import { demoDataDir, resolveDataDir } from "../index.js";
 
 const tree = writeTree({ "research/problems/a/evaluator.py": "", "research/problems/b/c/d/evaluator.py": "" });
@@ -59,21 +56,4 @@ test("downloads go through a proxy", async () => {
   expect(tunnels).toContain(server.url.slice("http://".length));
   proxy.close();
   await server.close();
-});
-
-test("an FTP download resumes, and is verified", async () => {
-  const server = await startFtpServer(Buffer.from("a".repeat(1_000_000)));
-  const use = vi.fn();
-  const get = (hex: string) =>
-    download(
-      { name: "it", url: server.url, advice: "", checksum: { algorithm: "md5", hex } },
-      join(tempDir(), "file"),
-      host,
-      use,
-    );
-  await get("7707d6ae4e027c70eea2a935c2296f21");
-  expect(server.offsets).toEqual([0, 500_000]);
-  await expect(get("0")).rejects.toThrow("md5 checksum");
-  expect(use).toHaveBeenCalledOnce();
-  server.close();
 });

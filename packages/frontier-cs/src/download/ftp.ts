@@ -1,5 +1,6 @@
-import { statSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { Client, FTPError } from "basic-ftp";
+import { appendTo } from "./append-to.js";
 import { Refusal, type Transfer } from "./source.js";
 
 /** Fetches the rest of a file by anonymous FTP. */
@@ -11,8 +12,12 @@ export async function transfer({ source, path, offset, signal, report }: Transfe
   try {
     await client.access({ host: hostname, port: Number(port || 21) });
     const total = await client.size(pathname);
-    client.trackProgress(({ bytes }) => report(offset + bytes, total));
-    if (offset !== total) await client.downloadTo(path, pathname, offset < total ? offset : 0);
+    if (offset === total) return;
+    // More bytes than the server has are of another file.
+    const from = offset < total ? offset : 0;
+    if (from === 0) rmSync(path, { force: true });
+    client.trackProgress(({ bytes }) => report(from + bytes, total));
+    await appendTo(path, (file) => client.downloadTo(file, pathname, from));
     if (statSync(path).size !== total) throw new Error("the transfer was cut off");
   } catch (error) {
     throw error instanceof FTPError ? new Refusal(error.message, error.code >= 500) : error;

@@ -1,6 +1,7 @@
-import { createWriteStream, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from "undici";
+import { appendTo } from "./append-to.js";
 import { type Checksum, Refusal, type Transfer } from "./source.js";
 
 const MAX_REDIRECTS = 10;
@@ -62,7 +63,7 @@ async function follow(
       bytes += chunk.length;
       report(bytes, total);
     });
-    await pipeline(body, createWriteStream(path, { flags: "a" }));
+    await appendTo(path, (file) => pipeline(body, file));
     return checksum;
   }
   throw new Refusal("it redirects without end", true);
