@@ -38,13 +38,13 @@ describe("a limit is an outcome", () => {
 
   test("the time limit stops a step that hangs, and the work before it is scored", async () => {
     const step = (_, { number, signal }) => (number === 2 ? sleep(1e6, "", { signal }) : "");
-    const { result } = await play({ hooks: { step }, limits: { seconds: 1 } });
+    const { result } = await play({ hooks: { step }, limits: { seconds: 3 } });
     expect(result).toMatchObject({ end: "time_limit", scores: { sum: { value: 0.1 } } });
   });
 
   test("waiting for the provider and preparing are not charged as time", async () => {
-    const model = counter((turn, { onRetry }) => turn === 1 && (onRetry({ cause: "429", waitMs: 1200 }), sleep(1200)));
-    const { result, record } = await play({ model, hooks: { prepare: () => sleep(1200) }, limits: { seconds: 1 } });
+    const model = counter((turn, { onRetry }) => turn === 1 && (onRetry({ cause: "429", waitMs: 3200 }), sleep(3200)));
+    const { result, record } = await play({ model, hooks: { prepare: () => sleep(3200) }, limits: { seconds: 3 } });
     expect(result).toMatchObject({ end: "terminated" });
     expect(record.retries).toBe(1);
   });

@@ -26,7 +26,7 @@ async function play(mishaps: ScriptedResponse[], options = {}) {
     task: { id: "t" },
     policy,
     journal,
-    limits: { seconds: 1 },
+    limits: { seconds: 4 },
   });
   await server.close();
   return {
@@ -39,14 +39,14 @@ async function play(mishaps: ScriptedResponse[], options = {}) {
 
 test("passing faults are retried, and the wait is not charged as time", async () => {
   const { result, retries } = await play([
-    refusal(429, "slow down", { "retry-after": "2" }),
+    refusal(429, "slow down", { "retry-after": "5" }),
     refusal(500, "oops"),
     { drop: true },
     { drop: "midway" },
   ]);
   expect(result).toMatchObject({ end: "terminated", scores: { sum: { value: 0.5 } } });
   expect(retries).toHaveLength(4);
-  expect(retries[0].waitMs).toBeGreaterThanOrEqual(2000);
+  expect(retries[0].waitMs).toBeGreaterThanOrEqual(5000);
 });
 
 test("a long retry-after is honoured", async () => {
@@ -111,6 +111,7 @@ test("rate limits lower the number of connections", async () => {
   const server = await startScriptedServer(async () => {
     if (inFlight >= 2) return (limited++, refusal(429, "busy", { "retry-after-ms": "20" }));
     inFlight++;
+    await vi.waitUntil(() => limited > 0, 30_000);
     await new Promise((resolve) => setTimeout(resolve, 20));
     inFlight--;
     return "ok";

@@ -1,7 +1,7 @@
 import { appendFileSync, copyFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { tempDir } from "../../../../test-support/temp-dir.js";
 import { counter, countingBenchmark } from "../../test/counting-benchmark.js";
 import { evalSet, evaluate, headlineScore, openRun, previewEvaluation, rescore } from "../index.js";
@@ -41,7 +41,12 @@ describe("evaluate", () => {
 
   test("runs as many episodes at once as allowed, over all runs", async () => {
     let [open, most] = [0, 0];
-    const hooks = { prepare: () => ((most = Math.max(most, ++open)), sleep(20)), close: () => open-- };
+    const prepare = async () => {
+      most = Math.max(most, ++open);
+      await vi.waitUntil(() => most >= 3, 30_000);
+      await sleep(20);
+    };
+    const hooks = { prepare, close: () => open-- };
     const models = [counter(), { ...counter(), name: "test/other" }];
     await evaluate(setUp({ benchmarks: [counting({ tasks: 9 }, hooks)], models, maxEpisodes: 3 }));
     expect(most).toBe(3);
@@ -164,7 +169,7 @@ describe("evalSet", () => {
     const gate = new Promise((resolve) => (release = resolve));
     const options = setUp({ models: [counter(() => gate)] });
     const first = evalSet(options);
-    await expect.poll(() => existsSync(join(options.logDir, "counting_test-counter/manifest.json"))).toBe(true);
+    await vi.waitUntil(() => existsSync(join(options.logDir, "counting_test-counter/manifest.json")), 30_000);
     await expect(evalSet(options)).rejects.toThrow("in use by another process");
     const run = openRun(join(options.logDir, "counting_test-counter"));
     expect(run.isLive()).toBe(true);

@@ -71,7 +71,10 @@ test("tasks are prepared ahead when seeds count up", async () => {
   const prepare = vi.fn();
   const environment = await open({ prepare });
   for (const seed of [0, 1]) await environment.reset({ seed });
-  await vi.waitFor(() => expect(prepare.mock.calls.map(([{ id }]) => id).sort()).toEqual(["t0", "t1", "t2", "t3"]));
+  await vi.waitFor(
+    () => expect(prepare.mock.calls.map(([{ id }]) => id).sort()).toEqual(["t0", "t1", "t2", "t3"]),
+    30_000,
+  );
 });
 
 test("a fault of the infrastructure is an error, and never a reward", async () => {
@@ -128,13 +131,15 @@ test("mistakes get an error reply, and the connection lives on", async () => {
 
 test("a client that vanishes midway, or falls silent, frees its episode", async () => {
   const [close, step] = [vi.fn(), vi.fn((_, { signal }) => once(signal, "abort"))];
-  const url = await serve({ close, step }, { idleSeconds: 1 });
-  const [vanishing, silent] = [await connect(url), await connect(url)];
-  await Promise.all([vanishing, silent].map(({ send }) => send("reset", {})));
+  const vanishing = await connect(await serve({ close, step }));
+  await vanishing.send("reset", {});
   void vanishing.send("step", { text: "1" });
-  await vi.waitFor(() => expect(step).toHaveBeenCalled());
+  await vi.waitFor(() => expect(step).toHaveBeenCalled(), 30_000);
   vanishing.socket.terminate();
-  await vi.waitFor(() => expect(close).toHaveBeenCalledTimes(2), 20_000);
+  await vi.waitFor(() => expect(close).toHaveBeenCalledOnce(), 30_000);
+  const silent = await connect(await serve({ close }, { idleSeconds: 2 }));
+  await silent.send("reset", {});
+  await vi.waitFor(() => expect(close).toHaveBeenCalledTimes(2), 30_000);
 });
 
 test("foreign pages, clients without the token and those beyond its limits are refused", async () => {
